@@ -1,0 +1,3 @@
+from brinell.cli import main
+
+main()

@@ -1,0 +1,7 @@
+"""Array types shared by all packages."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+Ints = NDArray[np.int64]

@@ -1,0 +1,26 @@
+"""The `brinell` executable. Commands import their heavy parts only when they run."""
+
+import logging
+import sys
+
+import typer
+
+from brinell.errors import BrinellError
+
+app = typer.Typer(
+    help="Vibration fault diagnosis for rotating machines.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+def main() -> None:
+    logging.basicConfig(format="%(levelname)s %(message)s", stream=sys.stderr)
+    for package in ("brinell", "brinell_training", "brinell_export"):
+        logging.getLogger(package).setLevel(logging.INFO)
+    try:
+        app()
+    except BrinellError as error:
+        sys.exit(f"error: {error}")

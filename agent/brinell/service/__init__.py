@@ -1,0 +1,1 @@
+"""The running agent: settings, MQTT, HTTP and the main loop."""

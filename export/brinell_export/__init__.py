@@ -1,0 +1,1 @@
+"""A torch module and its card to one verified ONNX file."""

@@ -1,0 +1,1 @@
+"""Training: datasets, augmenters, classifiers and reports."""
