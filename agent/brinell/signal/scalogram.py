@@ -1,0 +1,102 @@
+"""Morlet scalograms: the time-frequency images of the `scalogram` method."""
+
+from functools import cache, lru_cache
+
+import numpy as np
+import pywt
+from numpy.typing import NDArray
+from scipy import fft
+
+from brinell.arrays import Floats, Ints
+
+WINDOW = 600
+SIDE = 64
+COLUMN_STEP = 9
+MARGIN = 16
+WAVELET = "cmor3-6"
+# PyWavelets looks the wavelet up in a table of 2**precision values; its default is too coarse
+# for this many cycles, and leaks high frequencies into the low rows.
+PRECISION = 18
+# Cycles per sample, top row first. The top is where the resampler's passband ends. Square-root
+# spacing gives most rows to the resonances that impacts excite, and leaves no gap lower down.
+FREQUENCIES = np.linspace(np.sqrt(0.45), np.sqrt(0.02), SIDE) ** 2
+# Black and white, in decibels relative to white noise as strong as the signal.
+FLOOR_DB = -40.0
+CEILING_DB = 20.0
+# Samples to either side beyond which the longest wavelet has died away.
+_REACH = 1900
+
+
+def scalogram(signals: Floats) -> Floats:
+    """Signals x samples -> signals x 3 x 64 x columns, RGB from 0 to 1, whatever the gain.
+
+    A window of 600 samples gives a square image. A longer signal gives a wider one.
+    """
+    return paint(levels(signals))
+
+
+def levels(signals: Floats) -> Floats:
+    """Signals x samples -> signals x 64 x columns, from 0 at `FLOOR_DB` to 1 at `CEILING_DB`."""
+    centred = signals - signals.mean(axis=1, keepdims=True)
+    spread = np.maximum(centred.std(axis=1, keepdims=True), np.finfo(np.float32).tiny)
+    image = np.square(np.abs(coefficients(centred / spread)))
+    image *= 10 ** (-FLOOR_DB / 10) / _white_noise_power()
+    np.log1p(image, out=image)
+    image *= 10 / np.log(10) / (CEILING_DB - FLOOR_DB)
+    return np.minimum(image, 1, out=image)
+
+
+def paint(level: Floats) -> Floats:
+    """Colour levels black, red, yellow, white. The mean of the three channels is the level."""
+    colours = 3 * level[:, None] - np.arange(3, dtype=np.float32)[:, None, None]
+    return np.clip(colours, 0, 1, out=colours)
+
+
+def column_positions(length: int) -> range:
+    """The samples on which the columns of a signal's image are centred."""
+    return range(MARGIN, length - MARGIN, COLUMN_STEP)
+
+
+def coefficients(signals: Floats) -> NDArray[np.complex64]:
+    """What `pywt.cwt` gives at `column_positions`, as signals x rows x columns.
+
+    Each wavelet passes a band narrower than the rate of the columns, so a short inverse FFT of
+    that band alone yields the columns, and the samples between them are never computed.
+    """
+    length = signals.shape[1]
+    bins, gains = _bands(length)
+    spectra = fft.fft(signals, COLUMN_STEP * bins.shape[1])
+    bands = np.take(spectra, bins, axis=1)
+    bands *= gains
+    rows = fft.ifft(bands, overwrite_x=True)
+    return np.asarray(rows[..., : len(column_positions(length))], np.complex64)
+
+
+@lru_cache(maxsize=2)
+def _bands(length: int) -> tuple[Ints, NDArray[np.complex64]]:
+    """For each row, the FFT bins around its frequency and the wavelet's gain at them."""
+    width = fft.next_fast_len(-(-(length + _REACH) // COLUMN_STEP))
+    size = COLUMN_STEP * width
+    lags = np.arange(-_REACH, _REACH + 1) - column_positions(length).start
+    responses = np.zeros((SIDE, size), np.complex64)
+    np.add.at(responses, (slice(None), lags % size), _impulse_responses())
+    lowest = np.round(FREQUENCIES * size).astype(np.int64)[:, None] - width // 2
+    # Sampling every ninth value folds bin k onto k modulo the width: put each where it lands.
+    bins = (lowest + (np.arange(width) - lowest) % width) % size
+    gains = np.take_along_axis(fft.fft(responses), bins, axis=1) / COLUMN_STEP
+    return bins, gains.astype(np.complex64)
+
+
+@cache
+def _impulse_responses() -> NDArray[np.complex64]:
+    impulse = np.zeros(2 * _REACH + 1)
+    impulse[_REACH] = 1
+    scales = pywt.frequency2scale(WAVELET, FREQUENCIES)
+    responses, _ = pywt.cwt(impulse, scales, WAVELET, method="fft", precision=PRECISION)
+    return np.asarray(responses, np.complex64)
+
+
+@cache
+def _white_noise_power() -> float:
+    """The power that white noise of unit variance has in a row: the same for all of them."""
+    return float(np.mean(np.sum(np.abs(_impulse_responses()) ** 2, axis=1)))
