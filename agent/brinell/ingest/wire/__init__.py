@@ -1,0 +1,1 @@
+"""MQTT messages to frames, with no socket or clock. `intake.Intake` is the way in."""

@@ -1,0 +1,169 @@
+"""Puts numbered or timestamped messages back in order, and finds the gaps between them."""
+
+from collections import deque
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Generic, Protocol, TypeVar
+
+MAX_HELD = 16  # messages that wait for a missing one
+MAX_HELD_BYTES = 2**20
+MAX_WAIT = 2.0  # seconds
+REMEMBERED = 64  # messages whose repeats are recognised; far fewer than a byte counter's 256
+_COUNTER_SIZES = (2**8, 2**15, 2**16, 2**31, 2**32)
+
+T = TypeVar("T")
+
+
+@dataclass(slots=True)
+class Entry(Generic[T]):
+    item: T
+    position: float  # a sequence number or a timestamp
+    arrival: float
+    size: int  # bytes
+    duration: float = 0.0
+    follows: bool = False  # set on release: nothing is missing before this entry
+
+
+class Ruler(Protocol):
+    """Measures positions from the entry that was released last."""
+
+    def ahead(self, entry: Entry[T]) -> float:
+        """0 for the very next entry, more if some are missing before it, less if it is past."""
+
+    def advance(self, entry: Entry[T]) -> None: ...
+
+
+class CounterRuler:
+    """A message counter, which may wrap at any of the usual integer sizes."""
+
+    def __init__(self) -> None:
+        self._last = 0.0
+
+    def ahead(self, entry: Entry[T]) -> float:
+        missing = entry.position - self._last - 1
+        if missing < 0:
+            for size in _COUNTER_SIZES:
+                if self._last < size and 0 <= missing + size <= MAX_HELD:
+                    return missing + size
+        return missing
+
+    def advance(self, entry: Entry[T]) -> None:
+        self._last = entry.position
+
+
+class ClockRuler:
+    """Timestamps, compared with a smoothed forecast from the samples that came before.
+
+    Lost samples can only make a stamp late. So how early stamps come measures
+    the jitter, and in a fast replay, where all come early, nothing is a gap.
+    """
+
+    _SMOOTHING = 1 / 3
+    _JITTER_MARGIN = 1.25
+    _JITTER_DECAY = 0.98
+
+    def __init__(self) -> None:
+        self._last = self._forecast = self._duration = self._jitter = 0.0
+        self._whole_seconds = True
+
+    def ahead(self, entry: Entry[T]) -> float:
+        if entry.position < self._last:
+            return entry.position - self._last
+        allowed = max(min(entry.duration, self._duration) / 2, self._JITTER_MARGIN * self._jitter)
+        if self._whole_seconds and entry.position % 1 == 0 and self._duration % 1:
+            allowed += 1.0  # such a clock hides up to a second
+        lateness = entry.position - self._forecast
+        return lateness if lateness > allowed else 0.0
+
+    def advance(self, entry: Entry[T]) -> None:
+        start = entry.position
+        if entry.follows:
+            lateness = start - self._forecast
+            self._jitter = max(-lateness, self._JITTER_DECAY * self._jitter)
+            start = self._forecast + self._SMOOTHING * lateness
+        self._last, self._duration = entry.position, entry.duration
+        self._forecast = start + entry.duration
+        self._whole_seconds &= entry.position % 1 == 0
+
+
+class Repeats:
+    """Recognises a message that was seen lately."""
+
+    def __init__(self) -> None:
+        self._seen: deque[int] = deque(maxlen=REMEMBERED)
+
+    def seen(self, identity: Hashable) -> bool:
+        fingerprint = hash(identity)
+        if fingerprint in self._seen:
+            return True
+        self._seen.append(fingerprint)
+        return False
+
+
+class Sequencer(Generic[T]):
+    """Releases every entry once, and says `follows` only of its predecessor's true successor."""
+
+    def __init__(self, ruler: Ruler) -> None:
+        self._ruler = ruler
+        self._last: float | None = None
+        self._held: list[Entry[T]] = []
+        self._given_up: deque[tuple[float, float]] = deque(maxlen=MAX_HELD)
+
+    @property
+    def waiting(self) -> bool:
+        return bool(self._held)
+
+    def is_late(self, entry: Entry[T]) -> bool:
+        """Whether it belongs in a gap that the stream has already moved past."""
+        return (
+            bool(self._given_up)
+            and self._ruler.ahead(entry) < 0
+            and any(before < entry.position < after for before, after in self._given_up)
+        )
+
+    def push(self, entry: Entry[T]) -> list[Entry[T]]:
+        if self._last is None:
+            return [self._release(entry, follows=False)]
+        ahead = self._ruler.ahead(entry)
+        if not ahead and not self._held:
+            return [self._release(entry, follows=True)]
+        if ahead < 0 or any(held.position == entry.position for held in self._held):
+            # Neither a repeat nor late, so the sender has restarted.
+            released = self.flush()
+            self._given_up.clear()
+            return [*released, self._release(entry, follows=False)]
+        self._held.append(entry)
+        return self.expire(entry.arrival)
+
+    def expire(self, now: float) -> list[Entry[T]]:
+        """Release what is next in line, and what has waited too long."""
+        released = []
+        while self._held:
+            entry = min(self._held, key=self._rank)
+            follows = not self._ruler.ahead(entry)
+            if not follows and self._may_wait(now):
+                break
+            if not follows and self._last is not None:
+                self._given_up.append((self._last, entry.position))
+            self._held = [held for held in self._held if held is not entry]
+            released.append(self._release(entry, follows))
+        return released
+
+    def flush(self) -> list[Entry[T]]:
+        return self.expire(float("inf"))
+
+    def _rank(self, entry: Entry[T]) -> tuple[float, float]:
+        return self._ruler.ahead(entry), entry.position
+
+    def _may_wait(self, now: float) -> bool:
+        return (
+            abs(now - self._held[0].arrival) < MAX_WAIT
+            and len(self._held) <= MAX_HELD
+            and sum(entry.size for entry in self._held[1:]) <= MAX_HELD_BYTES
+        )
+
+    def _release(self, entry: Entry[T], follows: bool) -> Entry[T]:
+        entry.follows = follows
+        self._ruler.advance(entry)
+        self._last = entry.position
+        return entry
