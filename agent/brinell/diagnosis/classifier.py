@@ -1,0 +1,150 @@
+"""A model file at work: measurements in, a label and a confidence per channel out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import onnxruntime
+
+from brinell.arrays import Floats
+from brinell.diagnosis.card import METADATA_KEY, Card
+from brinell.diagnosis.verdict import UNKNOWN, Opinion, Refusal
+from brinell.errors import BrinellError
+from brinell.ingest.frame import Frame, Unit
+from brinell.signal.resample import resample
+from brinell.signal.windows import cut_windows
+
+INPUT = "features"
+OUTPUTS = ("logits", "novelty")  # the second is optional
+MAX_MODEL_BYTES = 1 << 30
+RATE_TOLERANCE = 0.85  # sensors' clocks run up to 10% off their nominal rate
+_BATCH_SAMPLES = 1 << 16  # bounds memory, and keeps a batch in cache
+_FATAL_ONLY = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Scores:
+    """A network's outputs, a row per window."""
+
+    logits: Floats
+    novelty: Floats  # higher is less like the training data; zero if the graph has no such output
+
+    def __getitem__(self, rows: slice) -> "Scores":
+        return Scores(self.logits[rows], self.novelty[rows])
+
+
+class Classifier:
+    def __init__(self, model: bytes) -> None:
+        self._session = _open_session(model)
+        metadata = self._session.get_modelmeta().custom_metadata_map
+        if METADATA_KEY not in metadata:
+            raise BrinellError("it has no Brinell model card; make models with `brinell train`")
+        self.card = Card.parse(metadata[METADATA_KEY])
+        self._check_graph()
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        try:
+            if path.stat().st_size > MAX_MODEL_BYTES:
+                raise BrinellError(f"it is larger than {MAX_MODEL_BYTES >> 20} MiB")
+            # From bytes, onnxruntime refuses a graph that points at other files.
+            return cls(path.read_bytes())
+        except OSError as error:
+            raise BrinellError(f"cannot read the model {path}: {error.strerror}") from error
+        except BrinellError as error:
+            raise BrinellError(f"cannot use the model {path}: {error}") from error
+
+    def classify(self, measurements: Sequence[Frame]) -> list[Sequence[Opinion] | Refusal]:
+        """An opinion on each channel of each measurement, or why the model cannot give one."""
+        return [
+            scores if isinstance(scores, Refusal) else [self.opinion(each) for each in scores]
+            for scores in self.score(measurements)
+        ]
+
+    def score(self, measurements: Sequence[Frame]) -> list[list[Scores] | Refusal]:
+        """The scores of every window, by measurement and channel. All share one batch."""
+        cuts = [self._cut(measurement) for measurement in measurements]
+        windows: list[Floats] = []
+        speeds: list[float] = []
+        for cut, measurement in zip(cuts, measurements, strict=True):
+            if not isinstance(cut, Refusal):
+                windows.extend(cut)
+                speeds += [measurement.rpm or np.nan] * (cut.shape[0] * cut.shape[1])
+        if not windows:
+            return [cut for cut in cuts if isinstance(cut, Refusal)]
+        scores = self.score_windows(np.concatenate(windows), np.array(speeds, np.float32))
+        ends = np.cumsum([len(channel) for channel in windows]).tolist()
+        channels = (scores[start:end] for start, end in zip([0, *ends], ends, strict=False))
+        return [cut if isinstance(cut, Refusal) else [next(channels) for _ in cut] for cut in cuts]
+
+    def score_windows(self, windows: Floats, rpm: Floats) -> Scores:
+        """Raw windows at the card's rate through the transform and the graph."""
+        size = max(1, _BATCH_SAMPLES // self.card.window)
+        batches = [
+            self._run(windows[start : start + size], rpm[start : start + size])
+            for start in range(0, len(windows), size)
+        ]
+        logits, *novelty = (np.concatenate(output) for output in zip(*batches, strict=True))
+        return Scores(logits, novelty[0] if novelty else np.zeros(len(logits), np.float32))
+
+    def opinion(self, scores: Scores) -> Opinion:
+        """Pool the windows of one channel of one measurement."""
+        calibration = self.card.calibration
+        logits = scores.logits / calibration.temperature
+        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+        shares = (odds / odds.sum(axis=1, keepdims=True)).mean(axis=0)
+        best = int(shares.argmax())
+        confidence = float(shares[best])
+        limit = calibration.max_novelty
+        familiar = limit is None or scores.novelty.mean() <= limit
+        if familiar and confidence >= calibration.min_confidence:
+            return Opinion(self.card.labels[best], confidence)
+        return Opinion(UNKNOWN, 0.0)
+
+    def _run(self, windows: Floats, rpm: Floats) -> list[Floats]:
+        features = self.card.transform(windows, self.card.sample_rate, rpm)
+        return list(self._session.run(None, {INPUT: features}))
+
+    def _cut(self, measurement: Frame) -> Floats | Refusal:
+        card = self.card
+        if (measurement.unit is Unit.MM_PER_S) != card.velocity:
+            wanted = "velocity" if card.velocity else "acceleration"
+            return Refusal(f"the model was trained on {wanted}, and this signal is not")
+        if measurement.rate < card.lowest_rate * RATE_TOLERANCE:
+            return Refusal(
+                f"the model needs sampling at {card.lowest_rate:g} Hz or more, "
+                f"not {measurement.rate:g} Hz"
+            )
+        samples = measurement.samples - measurement.samples.mean(axis=1, keepdims=True)
+        windows = cut_windows(resample(samples, measurement.rate, card.sample_rate), card.window)
+        if not windows.size:
+            return Refusal(
+                f"the model needs {card.window / card.sample_rate:.3g} s of signal, "
+                f"not {measurement.duration:.3g} s"
+            )
+        return windows
+
+    def _check_graph(self) -> None:
+        """Fail on loading, not on the first measurement, if the card and the graph disagree."""
+        silence = np.zeros((2, self.card.window), np.float32)
+        try:
+            scores = self.score_windows(silence, np.full(2, np.nan, np.float32))
+        except Exception as error:  # onnxruntime's errors share no narrower base
+            raise BrinellError("its graph does not take the input its card describes") from error
+        if scores.logits.shape != (2, len(self.card.labels)) or scores.novelty.shape != (2,):
+            raise BrinellError("its graph does not give one score for each label on its card")
+
+
+def _open_session(model: bytes) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.log_severity_level = _FATAL_ONLY
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    try:
+        return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+    except Exception as error:  # onnxruntime's errors share no narrower base
+        raise BrinellError(
+            f"it is not a complete, self-contained ONNX file ({str(error).strip()[:200]})"
+        ) from error

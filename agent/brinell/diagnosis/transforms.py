@@ -1,0 +1,46 @@
+"""Raw windows to a network's input. Training and serving run the very same objects.
+
+A transform is its own settings, so the model card stores it whole. To add one, subclass
+`Transform` and list it in `AnyTransform`.
+"""
+
+from abc import abstractmethod
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from brinell.arrays import Floats
+from brinell.options import Options
+from brinell.signal.vmd import mode_gains
+from brinell.signal.windows import standardise
+
+
+class Transform(Options):
+    @abstractmethod
+    def __call__(self, windows: Floats, rate: float, rpm: Floats) -> Floats:
+        """One row of features per window. `rpm` has a speed per window, NaN where unknown."""
+
+
+class VmdScales(Transform):
+    """The log spectrum of the summed VMD modes, max-pooled by each of `pools`, end to end."""
+
+    name: Literal["vmd_scales"] = "vmd_scales"
+    modes: int = Field(4, ge=1, le=32)
+    penalty: float = Field(200.0, gt=0)
+    iterations: int = Field(10, ge=1, le=1000)
+    pools: tuple[Annotated[int, Field(ge=1)], ...] = Field((5, 2, 1), min_length=1, max_length=8)
+    floor: float = Field(1e-3, gt=0, lt=1)  # of the largest possible magnitude; maps to -1
+
+    def __call__(self, windows: Floats, rate: float, rpm: Floats) -> Floats:
+        bins = windows.shape[1] // 2
+        # A pure tone of unit RMS has magnitude 1.
+        magnitude = np.abs(np.fft.rfft(standardise(windows))[:, :bins]) / (bins * 2**0.5)
+        gains = mode_gains(np.square(magnitude), self.modes, self.penalty, self.iterations)
+        magnitude *= np.abs(gains.sum(axis=0))
+        levels = 1 - np.log(magnitude + self.floor) * (2 / float(np.log(self.floor)))
+        scales = [np.maximum.reduce([levels[:, i::n] for i in range(n)]) for n in self.pools]
+        return np.concatenate(scales, axis=1, dtype=np.float32)
+
+
+AnyTransform = Annotated[VmdScales, Field(discriminator="name")]

@@ -1,0 +1,22 @@
+"""Cutting a signal into the windows that a model sees."""
+
+import numpy as np
+
+from brinell.arrays import Floats
+
+_SILENCE = np.float32(1e-30)  # keeps a flat window finite
+
+
+def cut_windows(samples: Floats, length: int) -> Floats:
+    """Channels x samples to channels x windows x `length`, with no overlap and no remainder."""
+    count = samples.shape[1] // length
+    return samples[:, : count * length].reshape(len(samples), count, length)
+
+
+def standardise(windows: Floats) -> Floats:
+    """Zero mean and unit RMS along the last axis, so that offset and gain carry no class."""
+    centred = windows - windows.mean(axis=-1, keepdims=True)
+    # Scaling by the peak first keeps the squares inside float32, whatever the unit.
+    centred /= np.abs(centred).max(axis=-1, keepdims=True) + _SILENCE
+    centred /= np.sqrt(np.square(centred).mean(axis=-1, keepdims=True)) + _SILENCE
+    return np.asarray(centred, np.float32)
