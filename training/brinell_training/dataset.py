@@ -49,6 +49,9 @@ class Samples:
     def __getitem__(self, rows: slice | np.ndarray) -> "Samples":
         return Samples(self.features[rows], self.labels[rows])
 
+    def of(self, label: int) -> Floats:
+        return np.asarray(self.features[self.labels == label])
+
     def __add__(self, other: "Samples") -> "Samples":
         return Samples(
             np.concatenate([self.features, other.features]),

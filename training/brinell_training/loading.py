@@ -1,0 +1,98 @@
+"""A manifest's recordings to a dataset at the model's rate."""
+
+import logging
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+
+from brinell.diagnosis.verdict import NORMAL, UNKNOWN
+from brinell.errors import BrinellError
+from brinell.ingest.frame import Continuity, Frame, Unit
+from brinell.ingest.manifest import Entry
+from brinell.ingest.segmenter import join
+from brinell.signal.resample import resample
+from brinell_training.dataset import Dataset, Segment
+
+log = logging.getLogger(__name__)
+
+MAX_CLASSES = 256
+MAX_SAMPLES = 1 << 30  # 4 GiB; a day of one channel at 12 kHz
+_STRETCH_SAMPLES = 1 << 22  # resampled at once, so a long file is never whole at its own rate
+
+
+def load_dataset(entries: Sequence[Entry], rate: float, window: int) -> Dataset:
+    """Every channel of every row is an example of the row's label."""
+    labels = _labels(entries)
+    segments: list[Segment] = []
+    kinds: dict[bool, Entry] = {}
+    lowest_rate, total = rate, 0
+    for entry in entries:
+        before = len(segments)
+        for stretch in _stretches(entry.frames()):
+            found = _segments(stretch, entry, labels.index(entry.label), rate)
+            segments += [each for each in found if len(each.samples) >= window]
+            kinds[stretch.unit is Unit.MM_PER_S] = entry
+            lowest_rate = min(lowest_rate, stretch.rate)
+            total += sum(len(each.samples) for each in found)
+            if total > MAX_SAMPLES:
+                hours = MAX_SAMPLES / rate / 3600
+                raise BrinellError(f"more than {hours:.0f} hours of signal; shorten the manifest")
+        if len(segments) == before:
+            log.warning("%s is left out: it is flat, or under %.3g s", entry.path, window / rate)
+    if len(kinds) > 1:
+        raise BrinellError(
+            f"{kinds[True].path} holds velocity and {kinds[False].path} acceleration; "
+            "one model takes one of them"
+        )
+    if lowest_rate < rate:
+        log.warning(
+            "some recordings are sampled at %g Hz, below the model's %g Hz, and their bandwidth "
+            "may give their class away; --sample-rate %g avoids that",
+            *(lowest_rate, rate, lowest_rate),
+        )
+    return Dataset(labels, rate, tuple(segments), lowest_rate, velocity=True in kinds)
+
+
+def _labels(entries: Sequence[Entry]) -> tuple[str, ...]:
+    """`normal` first, then the rest by name."""
+    labels = sorted({entry.label for entry in entries}, key=lambda name: (name != NORMAL, name))
+    if not 2 <= len(labels) <= MAX_CLASSES:
+        raise BrinellError(f"training takes 2 to {MAX_CLASSES} different labels, not {len(labels)}")
+    if UNKNOWN in map(str.casefold, labels):
+        raise BrinellError(f"the label {UNKNOWN!r} is reserved; name the class, or drop its rows")
+    if NORMAL not in labels:
+        log.warning("no row is labelled %r, so this model will call every signal a fault", NORMAL)
+    return tuple(labels)
+
+
+def _stretches(frames: Iterable[Frame]) -> Iterator[Frame]:
+    parts: list[Frame] = []
+    size = 0
+    for frame in frames:
+        if parts and (frame.continuity is not Continuity.CONTINUES or size >= _STRETCH_SAMPLES):
+            yield join(parts, Continuity.BURST)
+            parts, size = [], 0
+        parts.append(frame)
+        size += frame.samples.size
+    if parts:
+        yield join(parts, Continuity.BURST)
+
+
+def _segments(stretch: Frame, entry: Entry, label: int, rate: float) -> list[Segment]:
+    live = stretch.samples[np.ptp(stretch.samples, axis=1) > 0]
+    if not live.size:
+        return []
+    return [
+        Segment(
+            channel,
+            label,
+            recording=entry.path.resolve(),
+            start=round(stretch.time * rate),
+            bearing=entry.bearing,
+            rpm=stretch.rpm,
+            bpfo=entry.bpfo,
+            bpfi=entry.bpfi,
+            bsf=entry.bsf,
+        )
+        for channel in resample(live - live.mean(axis=1, keepdims=True), stretch.rate, rate)
+    ]

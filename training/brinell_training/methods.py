@@ -1,0 +1,30 @@
+"""Every method and augmenter, by the names that `brinell train` takes."""
+
+from collections.abc import Callable, Mapping
+from typing import TypeVar
+
+from brinell.errors import BrinellError
+from brinell_training.augmenters import PLAIN_AUGMENTERS
+from brinell_training.method import Augmenter, Method
+from brinell_training.multiscale import multiscale
+from brinell_training.options import RunOptions
+
+T = TypeVar("T")
+
+METHODS: dict[str, Callable[[RunOptions], Method]] = {
+    "multiscale": multiscale,
+}
+
+
+def find_method(options: RunOptions) -> Method:
+    return _find(METHODS, options.method, "method")(options)
+
+
+def find_augmenter(method: Method, name: str) -> Augmenter:
+    return _find({**method.gans, **PLAIN_AUGMENTERS}, name, "augmenter for this method")
+
+
+def _find(choices: Mapping[str, T], name: str, kind: str) -> T:
+    if name not in choices:
+        raise BrinellError(f"{name!r} is no {kind}; use one of {', '.join(choices)}")
+    return choices[name]

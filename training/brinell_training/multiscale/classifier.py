@@ -1,0 +1,53 @@
+"""MACNN-BiLSTM: a CNN and a BiLSTM for each scale, fused by attention."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from brinell_training.multiscale.scales import LENGTHS
+
+_KERNEL = 5
+
+
+class MacnnBiLstm(nn.Module):
+    def __init__(self, classes: int, channels: int, pool: int) -> None:
+        super().__init__()
+        self.branches = nn.ModuleList(_Branch(length, channels, pool) for length in LENGTHS)
+        width = len(LENGTHS) * 2 * channels
+        self.scale_attention = nn.Linear(width, len(LENGTHS))
+        self.head = nn.Linear(width, classes)
+
+    def forward(self, features: Tensor) -> Tensor:
+        scales = features.split(list(LENGTHS), dim=1)
+        summaries = torch.stack(
+            [branch(scale) for branch, scale in zip(self.branches, scales, strict=True)], dim=1
+        )
+        weights = self.scale_attention(summaries.flatten(1)).softmax(dim=1) * len(LENGTHS)
+        logits: Tensor = self.head((weights[:, :, None] * summaries).flatten(1))
+        return logits
+
+
+class _Branch(nn.Module):
+    def __init__(self, length: int, channels: int, pool: int) -> None:
+        super().__init__()
+        self.pool = pool
+        self.first = _block(1, channels)
+        # Convolutions and pooling cannot tell one frequency from another; this lets them.
+        self.position = nn.Parameter(torch.randn(channels, length) * 0.5)
+        self.rest = nn.Sequential(_block(channels, channels), _block(channels, channels))
+        self.lstm = nn.LSTM(channels, channels, bidirectional=True)
+        self.attention = nn.Linear(2 * channels, 1)
+
+    def forward(self, spectrum: Tensor) -> Tensor:
+        first = self.first(spectrum[:, None]) + self.position
+        local = functional.max_pool1d(functional.leaky_relu(self.rest(first) + first), self.pool)
+        memory: Tensor = self.lstm(local.permute(2, 0, 1))[0]
+        return (self.attention(memory).softmax(dim=0) * memory).sum(dim=0)
+
+
+def _block(inputs: int, outputs: int) -> nn.Module:
+    return nn.Sequential(
+        nn.Conv1d(inputs, outputs, _KERNEL, padding=_KERNEL // 2, bias=False),
+        nn.BatchNorm1d(outputs),
+        nn.LeakyReLU(),
+    )
