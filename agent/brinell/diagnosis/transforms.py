@@ -43,4 +43,15 @@ class VmdScales(Transform):
         return np.concatenate(scales, axis=1, dtype=np.float32)
 
 
-AnyTransform = Annotated[VmdScales, Field(discriminator="name")]
+class Scalogram(Transform):
+    """A 64 x 64 RGB image of the Morlet wavelet transform."""
+
+    name: Literal["scalogram"] = "scalogram"
+
+    def __call__(self, windows: Floats, rate: float, rpm: Floats) -> Floats:
+        from brinell.signal.scalogram import scalogram  # PyWavelets and SciPy are slow to import
+
+        return scalogram(windows)
+
+
+AnyTransform = Annotated[Scalogram | VmdScales, Field(discriminator="name")]

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from scipy import fft
 
 from brinell.arrays import Floats, Ints
+from brinell.signal.windows import standardise
 
 WINDOW = 600
 SIDE = 64
@@ -37,9 +38,7 @@ def scalogram(signals: Floats) -> Floats:
 
 def levels(signals: Floats) -> Floats:
     """Signals x samples -> signals x 64 x columns, from 0 at `FLOOR_DB` to 1 at `CEILING_DB`."""
-    centred = signals - signals.mean(axis=1, keepdims=True)
-    spread = np.maximum(centred.std(axis=1, keepdims=True), np.finfo(np.float32).tiny)
-    image = np.square(np.abs(coefficients(centred / spread)))
+    image = np.square(np.abs(coefficients(standardise(signals))))
     image *= 10 ** (-FLOOR_DB / 10) / _white_noise_power()
     np.log1p(image, out=image)
     image *= 10 / np.log(10) / (CEILING_DB - FLOOR_DB)
