@@ -16,12 +16,15 @@ MIN_GENERATED = 100  # of a class, so that data which is already balanced gains 
 _GENERATION_BATCH = 256
 
 
-def gradient_penalty(critic: Callable[[Tensor], Tensor], real: Tensor, fake: Tensor) -> Tensor:
-    """How far the critic's slope is from 1 between real and generated samples."""
+def gradient_penalty(
+    critic: Callable[[Tensor], Tensor], real: Tensor, fake: Tensor, *, one_sided: bool = False
+) -> Tensor:
+    """How far the critic's slope is from 1 (or only above it) between real and fake samples."""
     share = torch.rand(len(real), *[1] * (real.ndim - 1), device=real.device)
     between = torch.lerp(real, fake, share).detach().requires_grad_()
     (slope,) = torch.autograd.grad(critic(between).sum(), between, create_graph=True)
-    return (torch.linalg.vector_norm(slope.flatten(1), dim=1) - 1).square().mean()
+    excess: Tensor = torch.linalg.vector_norm(slope.flatten(1), dim=1) - 1
+    return (excess.relu() if one_sided else excess).square().mean()
 
 
 def gan_optimiser(parameters: Iterable[Tensor], learning_rate: float) -> torch.optim.Adam:

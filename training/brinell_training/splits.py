@@ -69,7 +69,7 @@ def _by_group(
     wanted = HELD_SHARE * sizes.total()
     taken = sum(size for group, size in sizes.items() if held.get(group))
     # Smallest first, so that the bulk of a lopsided class is left to learn from.
-    for group in sorted(reversed(sizes), key=sizes.__getitem__):
+    for group in sorted(sizes, key=sizes.__getitem__):
         if group not in held:
             held[group] = taken == 0 or taken + sizes[group] / 2 < wanted
             taken += sizes[group] * held[group]

@@ -13,7 +13,7 @@ from pydantic import Field
 from brinell.arrays import Floats
 from brinell.options import Options
 from brinell.signal.vmd import mode_gains
-from brinell.signal.windows import standardise
+from brinell.signal.windows import standardise, tukey
 
 
 class Transform(Options):
@@ -26,16 +26,17 @@ class VmdScales(Transform):
     """The log spectrum of the summed VMD modes, max-pooled by each of `pools`, end to end."""
 
     name: Literal["vmd_scales"] = "vmd_scales"
+    taper: float = Field(0.25, gt=0, le=1)  # the share of the window that fades in or out
     modes: int = Field(4, ge=1, le=32)
     penalty: float = Field(200.0, gt=0)
-    iterations: int = Field(10, ge=1, le=1000)
+    iterations: int = Field(30, ge=1, le=1000)
     pools: tuple[Annotated[int, Field(ge=1)], ...] = Field((5, 2, 1), min_length=1, max_length=8)
-    floor: float = Field(1e-3, gt=0, lt=1)  # of the largest possible magnitude; maps to -1
+    floor: float = Field(1e-3, gt=0, lt=1)  # of a pure tone's magnitude; maps to -1
 
     def __call__(self, windows: Floats, rate: float, rpm: Floats) -> Floats:
         bins = windows.shape[1] // 2
-        # A pure tone of unit RMS has magnitude 1.
-        magnitude = np.abs(np.fft.rfft(standardise(windows))[:, :bins]) / (bins * 2**0.5)
+        tapered = standardise(windows) * tukey(windows.shape[1], self.taper)
+        magnitude = np.abs(np.fft.rfft(tapered)[:, :bins]) / (bins * 2**0.5)
         gains = mode_gains(np.square(magnitude), self.modes, self.penalty, self.iterations)
         magnitude *= np.abs(gains.sum(axis=0))
         levels = 1 - np.log(magnitude + self.floor) * (2 / float(np.log(self.floor)))

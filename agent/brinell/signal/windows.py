@@ -1,5 +1,7 @@
 """Cutting a signal into the windows that a model sees."""
 
+from functools import cache
+
 import numpy as np
 
 from brinell.arrays import Floats
@@ -20,3 +22,10 @@ def standardise(windows: Floats) -> Floats:
     centred /= np.abs(centred).max(axis=-1, keepdims=True) + _SILENCE
     centred /= np.sqrt(np.square(centred).mean(axis=-1, keepdims=True)) + _SILENCE
     return np.asarray(centred, np.float32)
+
+
+@cache
+def tukey(length: int, share: float) -> Floats:
+    """A flat window whose ends, together `share` of it, fade as a cosine."""
+    from_edge = 0.5 - np.abs(np.linspace(-0.5, 0.5, length))
+    return np.asarray(np.sin(np.pi * np.minimum(from_edge / share, 0.5)) ** 2, np.float32)

@@ -18,8 +18,8 @@ def multiscale(options: RunOptions) -> Method:
         gan = ProgressiveGan(width=64, steps=5000, learning_rate=2e-4)
     else:
         network = partial(MacnnBiLstm, channels=16, pool=5)
-        fitting = Fitting(steps=800, learning_rate=1e-2)
-        gan = ProgressiveGan(width=8, steps=500, learning_rate=2e-3)
+        fitting = Fitting(steps=1200, learning_rate=1e-2)
+        gan = ProgressiveGan(width=8, steps=800, learning_rate=2e-3)
     return Method(
         window=WINDOW,
         hop=HOP,

@@ -7,18 +7,23 @@ from torch.nn import functional
 from brinell_training.multiscale.scales import LENGTHS
 
 _KERNEL = 5
+_BIN_SPREAD = 0.5
+_BIN_DROPOUT = 0.2  # so that no class rests on a few bins
 
 
 class MacnnBiLstm(nn.Module):
     def __init__(self, classes: int, channels: int, pool: int) -> None:
         super().__init__()
+        self.entry = nn.Sequential(
+            nn.BatchNorm1d(sum(LENGTHS), affine=False), nn.Dropout(_BIN_DROPOUT)
+        )
         self.branches = nn.ModuleList(_Branch(length, channels, pool) for length in LENGTHS)
         width = len(LENGTHS) * 2 * channels
         self.scale_attention = nn.Linear(width, len(LENGTHS))
         self.head = nn.Linear(width, classes)
 
     def forward(self, features: Tensor) -> Tensor:
-        scales = features.split(list(LENGTHS), dim=1)
+        scales = self.entry(features).split(list(LENGTHS), dim=1)
         summaries = torch.stack(
             [branch(scale) for branch, scale in zip(self.branches, scales, strict=True)], dim=1
         )
@@ -32,14 +37,16 @@ class _Branch(nn.Module):
         super().__init__()
         self.pool = pool
         self.first = _block(1, channels)
-        # Convolutions and pooling cannot tell one frequency from another; this lets them.
-        self.position = nn.Parameter(torch.randn(channels, length) * 0.5)
+        # Convolutions and pooling cannot tell one frequency from another; these let them.
+        self.bin_gain = nn.Parameter(torch.randn(channels, length) * _BIN_SPREAD)
+        self.bin_offset = nn.Parameter(torch.randn(channels, length) * _BIN_SPREAD)
         self.rest = nn.Sequential(_block(channels, channels), _block(channels, channels))
         self.lstm = nn.LSTM(channels, channels, bidirectional=True)
         self.attention = nn.Linear(2 * channels, 1)
 
     def forward(self, spectrum: Tensor) -> Tensor:
-        first = self.first(spectrum[:, None]) + self.position
+        spectrum = spectrum[:, None]
+        first = self.first(spectrum) + self.bin_gain * spectrum + self.bin_offset
         local = functional.max_pool1d(functional.leaky_relu(self.rest(first) + first), self.pool)
         memory: Tensor = self.lstm(local.permute(2, 0, 1))[0]
         return (self.attention(memory).softmax(dim=0) * memory).sum(dim=0)
