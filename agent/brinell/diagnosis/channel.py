@@ -1,0 +1,144 @@
+"""Everything that is found out about one channel, before the verdict."""
+
+from dataclasses import dataclass
+
+from brinell.diagnosis.baseline import COLLAPSE, SUSTAINED, Baseline, Comparison
+from brinell.diagnosis.evidence import Evidence, Examiner
+from brinell.diagnosis.features import Features
+from brinell.diagnosis.machine import Machine
+from brinell.diagnosis.regime import Regime
+from brinell.diagnosis.signal_state import find_flaw, is_clipped, is_sensor_noise
+from brinell.diagnosis.verdict import Opinion, Refusal
+from brinell.diagnosis.zones import DAMAGING_ZONE, velocity_zone, why_no_zone
+from brinell.ingest.frame import Continuity, Frame
+from brinell.signal.indicators import background_level, indicators, velocity_rms
+from brinell.signal.spectrum import Spectrum
+
+STREAM_PERIOD = 28_800  # one eight-hour shift
+BURST_PERIOD = 480  # the same at a burst a minute
+_HYSTERESIS = 0.85  # thresholds are lower under an alarm, so that a borderline one does not flap
+_NO_ORDERS = Evidence(abstention="the fault orders are not set")
+
+
+@dataclass(slots=True)
+class Reading:
+    """One channel of one measurement, as far as it can be described without any history."""
+
+    name: str
+    spectrum: Spectrum
+    indicators: dict[str, float]
+    velocity: float  # on an unknown scale if the unit is
+    flaw: str | None
+    clipped: bool
+
+    @classmethod
+    def of(cls, measurement: Frame, index: int) -> "Reading":
+        samples = measurement.samples[index]
+        spectrum = Spectrum.of(samples, measurement.rate)
+        figures = indicators(spectrum)
+        velocity = velocity_rms(spectrum, measurement.unit, measurement.rpm)
+        flaw = find_flaw(spectrum, measurement.rpm)
+        if measurement.unit and not flaw:
+            figures["velocity_rms"] = velocity
+        clipped = bool(spectrum.peak) and is_clipped(samples)
+        return cls(measurement.channels[index], spectrum, figures, velocity, flaw, clipped)
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    """What model, bearing evidence, baseline and ISO zone each say of a running machine."""
+
+    opinion: Opinion | Refusal | None
+    evidence: Evidence
+    comparison: Comparison
+    progress: tuple[int, int]  # measurements learned at this speed, and needed
+    zone: str | None
+    no_zone: str | None  # why there is none
+    damaging: bool  # the zone has been the worst one for a while
+    clipped: bool
+    features: Features
+    regime: Regime | None
+
+
+class Channel:
+    def __init__(self, machine: Machine) -> None:
+        self._machine = machine
+        self._examiner = Examiner(machine.orders) if machine.orders.strikes else None
+        self.baseline = Baseline()
+        self.faulty_level: float | None = None  # between impacts, when last found faulty
+        self._damaging_run = 0
+
+    def loudness(self, measurement: Frame, reading: Reading) -> float | None:
+        """The level relative to the quiet end of this channel's running history, if it has one."""
+        rms = reading.indicators["rms"]
+        if quiet := self.baseline.quiet_level(measurement):
+            return rms / quiet
+        # A repaired machine is far quieter too, so the level alone cannot tell a stop.
+        faulty = self.faulty_level
+        if faulty and 0 < COLLAPSE * rms < faulty and is_sensor_noise(reading.spectrum):
+            return rms / faulty
+        return None
+
+    def interrupt(self) -> None:
+        """There is a measurement that says nothing about the machine."""
+        if self._examiner:
+            self._examiner.forget()
+        self._damaging_run = 0
+
+    def examine(
+        self,
+        measurement: Frame,
+        reading: Reading,
+        opinion: Opinion | Refusal | None,
+        ramping: bool,
+        alarmed: bool,
+    ) -> Case:
+        regime = self.baseline.regime(measurement)
+        bar = _HYSTERESIS if alarmed else 1.0
+        evidence = _NO_ORDERS
+        if self._examiner:
+            healthy = regime.depths if regime and regime.learned else None
+            evidence = self._examiner.examine(reading.spectrum, measurement, ramping, healthy, bar)
+        judged = opinion if isinstance(opinion, Opinion) else None
+        features = Features.of(reading.spectrum, reading.indicators, reading.velocity, judged)
+        comparison = self.baseline.compare(measurement, regime, features, reading.clipped, bar)
+
+        machine_class = self._machine.machine_class
+        no_zone = "the signal clips" if reading.clipped else why_no_zone(measurement, machine_class)
+        zone = None
+        if machine_class and not no_zone:
+            zone = velocity_zone(reading.velocity, machine_class)
+        self._damaging_run = self._damaging_run + 1 if zone == DAMAGING_ZONE else 0
+        return Case(
+            opinion=opinion,
+            evidence=evidence,
+            comparison=comparison,
+            progress=(regime.count if regime else 0, self._period(measurement)),
+            zone=zone,
+            no_zone=no_zone,
+            damaging=self._damaging_run >= SUSTAINED,
+            clipped=reading.clipped,
+            features=features,
+            regime=regime,
+        )
+
+    def learn(self, measurement: Frame, reading: Reading, case: Case) -> Regime:
+        return self.baseline.learn(
+            measurement,
+            case.regime,
+            case.features,
+            _background(reading),
+            case.evidence.depths,
+            self._period(measurement),
+        )
+
+    def note_fault(self, reading: Reading) -> None:
+        self.faulty_level = _background(reading)
+
+    def _period(self, measurement: Frame) -> int:
+        bursts = measurement.continuity is Continuity.BURST
+        return self._machine.learn or (BURST_PERIOD if bursts else STREAM_PERIOD)
+
+
+def _background(reading: Reading) -> float:
+    return min(background_level(reading.spectrum), reading.indicators["rms"])

@@ -1,0 +1,88 @@
+"""What one channel is like when healthy, in one speed range."""
+
+import math
+
+import msgspec
+import numpy as np
+
+from brinell.arrays import Floats
+from brinell.diagnosis.features import FEATURES, SPEED_RANGE, Doubles, Features
+from brinell.ingest.frame import Frame, Unit
+
+_KEPT_ROWS = 64  # at least; spread evenly over the learning period
+_RATE_RANGE = 0.12  # a sensor's calibrated rate wanders about its nominal one
+_QUIET, _TYPICAL, _HIGH = 0.1, 0.5, 0.9  # quantiles; the last leaves out knocks
+FIRST_IMPRESSION = 5  # measurements, from which a baseline is of some use before it is learned
+
+
+class Regime(msgspec.Struct, dict=True):
+    """A baseline never changes once it is learned, so no slow fault can creep into it."""
+
+    rate: float
+    unit: Unit | None
+    rpm: float | None
+    count: int = 0
+    learned: bool = False
+    stride: int = 1
+    # Features, then the background level, of every `stride`th measurement while learning.
+    rows: np.ndarray = msgspec.field(default_factory=lambda: np.empty((0, FEATURES + 1)))
+    quantiles: np.ndarray | None = None
+    depths: np.ndarray | None = None  # mean depth of the bearing's lines: bands x parts
+    depth_count: int = 0
+
+    def __post_init__(self) -> None:
+        self.rows = self.rows.reshape(-1, FEATURES + 1)
+        if self.quantiles is not None:
+            self.quantiles = self.quantiles.reshape(3, FEATURES + 1)
+
+    def same_sensor(self, measurement: Frame) -> bool:
+        return self.unit == measurement.unit and abs(measurement.rate / self.rate - 1) < _RATE_RANGE
+
+    def distance(self, rpm: float | None) -> float:
+        """How far off a speed is, as the logarithm of the ratio."""
+        if rpm and self.rpm:
+            return abs(math.log(rpm) - math.log(self.rpm))
+        return 0.0 if rpm == self.rpm else math.inf
+
+    def covers(self, rpm: float | None) -> bool:
+        return self.distance(rpm) <= SPEED_RANGE
+
+    @property
+    def quiet_level(self) -> float:
+        return float(self._quantile(0)[-1])
+
+    @property
+    def typical(self) -> Doubles:
+        return self._quantile(1)[:-1]
+
+    @property
+    def high(self) -> Doubles:
+        return self._quantile(2)[:-1]
+
+    def learn(self, features: Features, background: float, depths: Floats | None, of: int) -> None:
+        """Take in one of the `of` measurements that complete the baseline."""
+        self.count += 1
+        if self.count % self.stride == 0:
+            self.rows = np.vstack([self.rows, np.append(features.allowances, background)])
+            if len(self.rows) == 2 * _KEPT_ROWS:
+                self.rows, self.stride = self.rows[1::2].copy(), 2 * self.stride
+            self.quantiles = None
+        if depths is not None:
+            self._learn_depths(depths)
+        self.learned = self.count >= of
+        if self.learned:
+            self._quantile(0)
+            self.rows = self.rows[:0].copy()
+
+    def _learn_depths(self, depths: Floats) -> None:
+        if self.depths is None or self.depths.shape != depths.shape:
+            self.depths, self.depth_count = np.zeros(depths.shape), 0
+        self.depth_count += 1
+        self.depths += (depths - self.depths) / self.depth_count
+
+    def _quantile(self, index: int) -> Doubles:
+        if self.quantiles is None:
+            ranks = [round(share * (len(self.rows) - 1)) for share in (_QUIET, _TYPICAL, _HIGH)]
+            self.quantiles = np.sort(self.rows, axis=0)[ranks]
+        row: Doubles = self.quantiles[index]
+        return row

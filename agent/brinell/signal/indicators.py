@@ -1,0 +1,58 @@
+"""The overall figures that analysts trend."""
+
+import math
+
+import numpy as np
+
+from brinell.ingest.frame import Unit
+from brinell.ingest.units import STANDARD_GRAVITY
+from brinell.signal.spectrum import Spectrum, hann_power
+
+VELOCITY_TOP = 1000.0  # Hz
+_VELOCITY_BOTTOM = 10.0
+_SLOW_VELOCITY_BOTTOM = 2.0
+_SLOW_RPM = 600.0
+_FIRST_SOUND_BIN = 2  # below it, the Hann window mixes in the offset, which is not known
+_SKIRT = 1.5  # bins over which the window spreads a tone that lies on the edge of the band
+_MM_PER_S2 = 1000 * STANDARD_GRAVITY
+_MEDIAN_OF_NOISE = 0.6745  # median magnitude of Gaussian noise whose RMS is 1
+_LEVEL_SAMPLES = 499
+
+
+def indicators(spectrum: Spectrum) -> dict[str, float]:
+    """RMS, peak, crest factor and kurtosis (3 for noise). A flat line has only the first two."""
+    if not spectrum.peak:
+        return {"rms": 0.0, "peak": 0.0}
+    squares = spectrum.samples * spectrum.samples
+    mean_square = float(squares.sum()) / len(squares)
+    return {
+        "rms": spectrum.peak * math.sqrt(mean_square),
+        "peak": spectrum.peak,
+        "crest_factor": 1 / math.sqrt(mean_square),
+        "kurtosis": float(squares @ squares) / len(squares) / mean_square**2,
+    }
+
+
+def background_level(spectrum: Spectrum) -> float:
+    """About the RMS that the signal would have without its knocks and impacts."""
+    spread = np.abs(spectrum.samples[:: len(spectrum.samples) // _LEVEL_SAMPLES + 1])
+    spread.sort()
+    return spectrum.peak * float(spread[len(spread) // 2]) / _MEDIAN_OF_NOISE
+
+
+def velocity_bottom(rpm: float | None) -> float:
+    """Where the ISO velocity band starts, in Hz."""
+    return _SLOW_VELOCITY_BOTTOM if rpm and rpm < _SLOW_RPM else _VELOCITY_BOTTOM
+
+
+def velocity_rms(spectrum: Spectrum, unit: Unit | None, rpm: float | None) -> float:
+    """In mm/s over as much of the ISO band as the record holds. No unit is taken as g."""
+    first = max(math.ceil(velocity_bottom(rpm) / spectrum.resolution - _SKIRT), _FIRST_SOUND_BIN)
+    last = math.floor(VELOCITY_TOP / spectrum.resolution + _SKIRT)
+    if unit is Unit.MM_PER_S:
+        return spectrum.peak * math.sqrt(spectrum.power[first : last + 1].sum())
+    # Integrating before the window keeps tones a few bins up exact.
+    bins = spectrum.bins[first - 1 : last + 2]
+    integrated = bins * (1 / np.arange(first - 1, first - 1 + len(bins), dtype=np.float32))
+    power = hann_power(integrated, spectrum.size)[1:-1].sum()
+    return spectrum.peak * math.sqrt(power) * _MM_PER_S2 / (2 * math.pi * spectrum.resolution)
