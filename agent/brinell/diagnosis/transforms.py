@@ -55,4 +55,25 @@ class Scalogram(Transform):
         return scalogram(windows)
 
 
-AnyTransform = Annotated[Scalogram | VmdScales, Field(discriminator="name")]
+class Fingerprint(Transform):
+    """The log spectrum and impulsiveness, then the envelope's rhythm in one of two places.
+
+    The first place is for a known speed, and is on an order axis. The second is for an unknown
+    one, and is on a frequency axis. The other place holds zeros.
+    """
+
+    name: Literal["fingerprint"] = "fingerprint"
+    steps_per_order: int = Field(4, ge=1, le=64)
+    use_speed: bool = True
+    stand_in_rpm: float = Field(1800.0, gt=0)  # sets the frequency axis
+
+    def __call__(self, windows: Floats, rate: float, rpm: Floats) -> Floats:
+        from brinell.signal.fingerprint import fingerprint  # scipy.fft is slow to import
+
+        known = np.isfinite(rpm) & (rpm > 0) & self.use_speed
+        revolutions = np.where(known, rpm, self.stand_in_rpm) * (windows.shape[1] / rate / 60)
+        fixed, rhythm = fingerprint(windows, revolutions, self.steps_per_order)
+        return np.hstack([fixed, rhythm * known[:, None], rhythm * ~known[:, None]])
+
+
+AnyTransform = Annotated[Fingerprint | Scalogram | VmdScales, Field(discriminator="name")]

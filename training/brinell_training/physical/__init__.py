@@ -1,0 +1,1 @@
+"""Augmentation of the raw signal by what physically changes around a machine."""

@@ -1,0 +1,73 @@
+"""Crops of a recording as they would be at another shaft speed."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import fft
+
+from brinell.arrays import Floats
+from brinell.signal.fingerprint import USABLE, Spectra
+from brinell_training.dataset import Segment
+
+_RING_SAMPLES = 60  # the cepstrum up to here is the structure; beyond it, what strikes it
+_FLOOR = 1e-4  # of the mean magnitude
+_ROWS_PER_SPEED = 8  # rows at one speed share their transforms
+
+
+def crop_spectra(
+    segments: Sequence[Segment],
+    length: int,
+    speeds: NDArray[np.floating],
+    keep_resonances: bool,
+    rng: np.random.Generator,
+) -> tuple[Spectra, Floats]:
+    """The spectrum and the rpm of a random crop of each segment, played faster by `speeds`.
+
+    Neighbouring rows share the first one's speed. Plain playback moves the resonances too,
+    which a real change of speed does not.
+    """
+    spectra = np.empty((len(segments), length // 2 + 1), np.complex64)
+    rpm = np.array([segment.rpm or np.nan for segment in segments], np.float32)
+    for start in range(0, len(segments), _ROWS_PER_SPEED):
+        rows = slice(start, start + _ROWS_PER_SPEED)
+        taken = fft.next_fast_len(round(length * speeds[start]))
+        source = fft.rfft(np.stack([_crop(each.samples, taken, rng) for each in segments[rows]]))
+        spectra[rows] = (_restrike if keep_resonances else _replay)(source, spectra.shape[1])
+        rpm[rows] *= taken / length
+    return spectra, rpm
+
+
+def structure(spectra: Spectra) -> Spectra:
+    """The resonances that shaped each spectrum, as a minimum-phase filter."""
+    magnitude = np.abs(spectra)
+    top = int(2 * USABLE * spectra.shape[1])
+    magnitude[:, top:] = magnitude[:, top - top // 25 : top].mean(axis=1, keepdims=True)
+    floor = _FLOOR * magnitude.mean(axis=1, keepdims=True) + np.float32(1e-20)
+    cepstrum = fft.irfft(np.log(magnitude + floor))
+    kept = min(_RING_SAMPLES, cepstrum.shape[1] // 4)
+    lifter = 1 + np.cos(np.linspace(0, np.pi, kept, endpoint=False, dtype=np.float32))
+    lifter[0] = 1
+    return np.asarray(np.exp(fft.rfft(cepstrum[:, :kept] * lifter, cepstrum.shape[1])))
+
+
+def _crop(samples: Floats, length: int, rng: np.random.Generator) -> Floats:
+    if len(samples) < length:
+        return np.resize(samples, length)
+    start = rng.integers(len(samples) - length + 1)
+    return samples[start : start + length]
+
+
+def _replay(source: Spectra, bins: int) -> Spectra:
+    return np.pad(source[:, :bins], ((0, 0), (0, max(0, bins - source.shape[1]))))
+
+
+def _restrike(source: Spectra, bins: int) -> Spectra:
+    """Change the pace of the excitation alone, and let it ring the same structure."""
+    response = structure(source)
+    # Slowing down leaves the top of the band empty. An impact is broadband, so lower bins fill it.
+    top = min(int(2 * USABLE * source.shape[1]), bins)
+    picks = np.arange(bins)
+    picks[top:] = picks[top:] % (top // 2) + top // 2
+    same_frequency = np.linspace(0.5, source.shape[1] - 0.5, bins).astype(np.intp)
+    return np.asarray((source / response)[:, picks] * response[:, same_frequency])

@@ -1,0 +1,108 @@
+"""Windows of the training data as other days, loads and sensors would give them."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import fft
+
+from brinell.arrays import Floats, Ints
+from brinell.diagnosis.verdict import NORMAL
+from brinell.signal.fingerprint import Spectra
+from brinell_training.dataset import Dataset, Segment, Windows
+from brinell_training.physical import effects
+from brinell_training.physical.effects import decibels, unit_power
+from brinell_training.physical.speed import crop_spectra
+
+_HEALTHY_DB = (-25.0, -3.0)  # of a healthy recording laid under another
+_COLOURED_NOISE_SHARE = 0.25
+_COLOURED_NOISE_DB = -6.0  # it piles up in a few bands, so it is kept weaker than white noise
+_GAIN_DB = 12.0
+
+
+@dataclass(frozen=True)
+class Variation:
+    """How far each thing may change. A share is the part of the windows that it happens to."""
+
+    jitter: float = 0.02  # of speed and resonances together, as a sensor's clock error gives
+    speed_share: float = 0.35
+    max_speed_ratio: float = 1.7
+    overlay_share: float = 0.3
+    mounting_db: float = 6.0
+    chain_share: float = 0.3
+    swell_db: float = 4.0
+    noise_share: float = 0.6
+    snr_db: tuple[float, float] = (-3.0, 25.0)
+    rpm_error: float = 0.008  # standard deviation of the reported speed, as a share
+    no_rpm_share: float = 0.25
+
+    def __call__(
+        self, data: Dataset, labels: Ints, length: int, rng: np.random.Generator
+    ) -> Windows:
+        spectra, rpm = self.running(data, labels, length, rng)
+        return self.sensed(spectra, rpm, labels, length, rng)
+
+    def running(
+        self, data: Dataset, labels: Ints, length: int, rng: np.random.Generator
+    ) -> tuple[Spectra, Floats]:
+        """The machine's side: spectra of unit power at changed speeds, and their rpm."""
+        spectra = np.empty((len(labels), length // 2 + 1), np.complex64)
+        rpm = np.empty(len(labels), np.float32)
+        changed = rng.random(len(labels)) < self.speed_share
+        for rows, ratio, keep in (
+            (changed, self.max_speed_ratio, True),
+            (~changed, 1 + self.jitter, False),
+        ):
+            segments = pick_segments(data, labels[rows], rng)
+            speeds = ratio ** rng.uniform(-1, 1, len(segments))
+            spectra[rows], rpm[rows] = crop_spectra(segments, length, speeds, keep, rng)
+        spectra = unit_power(spectra)
+        if NORMAL in data.labels:
+            rows = rng.random(len(labels)) < self.overlay_share
+            healthy = pick_segments(data, np.full(rows.sum(), data.labels.index(NORMAL)), rng)
+            under, _ = crop_spectra(healthy, length, np.ones(len(healthy)), False, rng)
+            spectra[rows] += unit_power(under) * _levels(_HEALTHY_DB, len(healthy), rng)
+        return spectra, rpm
+
+    def sensed(
+        self, spectra: Spectra, rpm: Floats, labels: Ints, length: int, rng: np.random.Generator
+    ) -> Windows:
+        """The sensor's side: mounting, recorder, noise, gain, and a speed that is off or absent."""
+        count = len(spectra)
+        spectra = spectra * effects.mounting(spectra.shape, self.mounting_db, rng)
+        spectra = unit_power(effects.swell(spectra, length, self.swell_db, rng))
+        rows = rng.random(count) < self.noise_share
+        spectra[rows] += self._noise(spectra[rows].shape, rng)
+        rows = rng.random(count) < self.chain_share
+        spectra[rows] *= effects.recording_chain(spectra[rows].shape, rng)
+        samples = fft.irfft(spectra, length, norm="ortho")
+        samples *= _levels((-_GAIN_DB, _GAIN_DB), count, rng)
+        reported = rpm * rng.normal(1, self.rpm_error, count).astype(np.float32)
+        reported[rng.random(count) < self.no_rpm_share] = np.nan
+        return Windows(samples, labels, reported)
+
+    def _noise(self, shape: tuple[int, ...], rng: np.random.Generator) -> Spectra:
+        noise = effects.white_noise(shape, rng)
+        rows = rng.random(shape[0]) < _COLOURED_NOISE_SHARE
+        coloured = unit_power(noise[rows] * effects.colour(noise[rows].shape, rng))
+        noise[rows] = coloured * decibels(np.array(_COLOURED_NOISE_DB))
+        return np.asarray(noise * (1 / _levels(self.snr_db, shape[0], rng)))
+
+
+def pick_segments(data: Dataset, labels: Ints, rng: np.random.Generator) -> list[Segment]:
+    """A segment of each given class. A long recording does not crowd out a short one."""
+    picks = np.empty(len(labels), object)
+    for label in np.unique(labels):
+        segments = data.of_class(label)
+        totals: Counter[object] = Counter()
+        for each in segments:
+            totals[each.recording] += len(each.samples)
+        odds = np.array([len(each.samples) / totals[each.recording] for each in segments])
+        rows = labels == label
+        chosen = rng.choice(len(segments), rows.sum(), p=odds / odds.sum())
+        picks[rows] = [segments[index] for index in chosen]
+    return list(picks)
+
+
+def _levels(range_db: tuple[float, float], count: int, rng: np.random.Generator) -> Floats:
+    return decibels(rng.uniform(*range_db, (count, 1)))
