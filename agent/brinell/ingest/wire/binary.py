@@ -3,10 +3,8 @@
 import numpy as np
 
 from brinell.ingest.wire.drops import DropReason, RejectedError
-from brinell.ingest.wire.packet import FactReader, Packet
+from brinell.ingest.wire.packet import BYTE, FactReader, Packet
 from brinell.ingest.wire.settings import WireSettings, header_field
-
-_BYTE = np.dtype(np.uint8)
 
 
 class BinaryDecoder:
@@ -22,7 +20,7 @@ class BinaryDecoder:
                 return []
         if len(payload) <= self._header:
             raise RejectedError(f"no samples after a {self._header}-byte header", DropReason.EMPTY)
-        packet = Packet(np.frombuffer(payload, _BYTE, -1, self._header))
+        packet = Packet(np.frombuffer(payload, BYTE, -1, self._header))
         if self._facts:
             values = {fact: _read(payload, *field) for fact, field in self._facts.items()}
             self._reader.fill(packet, values)

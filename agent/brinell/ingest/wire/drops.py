@@ -17,6 +17,7 @@ class DropReason(StrEnum):
     DUPLICATE = "duplicate"
     LATE = "late"
     INCOMPLETE = "incomplete"
+    HISTORICAL = "historical"
     NO_BIRTH = "no_birth"
 
 
@@ -36,3 +37,4 @@ class RejectedError(Exception):
     def __init__(self, detail: str, reason: DropReason = DropReason.MALFORMED) -> None:
         super().__init__(detail)
         self.reason = reason
+        self.sender: str | None = None  # the sensor's id, if the message got as far as giving it

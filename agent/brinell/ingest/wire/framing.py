@@ -9,40 +9,12 @@ from brinell.errors import BrinellError
 from brinell.ingest.frame import MAX_RATE, MIN_RATE, Frame, Unit
 from brinell.ingest.units import parse_unit
 from brinell.ingest.wire.drops import DropReason, RejectedError
-from brinell.ingest.wire.limits import MAX_CHANNELS, MAX_RPM
+from brinell.ingest.wire.layout import Layout
+from brinell.ingest.wire.limits import MAX_RPM
 from brinell.ingest.wire.packet import EARLIEST_TIME, LATEST_TIME, Body, Packet
 from brinell.ingest.wire.settings import WireSettings
 
-_BYTE = np.dtype(np.uint8)
 _FLOAT = np.dtype(np.float32)
-
-
-class Layout:
-    """How the channels lie in flat bytes or numbers."""
-
-    def __init__(self, wire: WireSettings, channels: int) -> None:
-        self._dtype = wire.sample_type
-        self._channels = channels
-        self._interleaved = wire.interleaved
-        self._offset = wire.offset
-        self._stride = wire.stride or channels * self._dtype.itemsize
-
-    def arrange(self, flat: Body) -> Body:
-        """A view with a row per channel."""
-        packed = flat.dtype is _BYTE
-        step = self._stride if packed else self._channels
-        length, left_over = divmod(len(flat), step)
-        if left_over:
-            raise RejectedError(
-                f"{len(flat)} {'bytes' if packed else 'numbers'} do not divide into samples of "
-                f"{step}; check {'dtype, header, stride and ' if packed else ''}channels"
-            )
-        dtype = self._dtype if packed else flat.dtype
-        size = dtype.itemsize
-        if not self._interleaved:
-            return np.ndarray((self._channels, length), dtype, flat)
-        offset, stride = (self._offset, step) if packed else (0, step * size)
-        return np.ndarray((self._channels, length), dtype, flat, offset, (size, stride))
 
 
 class Framer:
@@ -59,8 +31,6 @@ class Framer:
             raise RejectedError("no samples", DropReason.EMPTY)
         if body.ndim == 1:
             body, channels = self._layout.arrange(body), self._channels
-        elif len(channels) > MAX_CHANNELS:
-            raise RejectedError(f"more than {MAX_CHANNELS} channels", DropReason.TOO_LARGE)
         rate = self._sample_rate if packet.sample_rate is None else packet.sample_rate
         if rate is None or not MIN_RATE <= rate <= MAX_RATE:
             raise RejectedError(_rate_problem(rate), DropReason.BAD_RATE)

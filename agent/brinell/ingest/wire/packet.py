@@ -1,11 +1,13 @@
 """What one message says, whatever its format."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any, Protocol
+from itertools import islice
+from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from brinell.ingest.wire.drops import RejectedError
@@ -17,6 +19,7 @@ _TICKS_PER_SECOND = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}
 _MAX_TEXT = 200
 
 Body = NDArray[Any]
+BYTE = np.dtype(np.uint8)
 
 
 @dataclass(slots=True)
@@ -36,11 +39,7 @@ class Packet:
     count: int | None = None
     size: int | None = None
     last: bool = False
-
-
-class Decoder(Protocol):
-    def decode(self, payload: bytes) -> list[Packet]:
-        """No packet for a message that is not meant for us; RejectedError for a bad one."""
+    run: int | None = None  # from a transport that keeps order: equal while nothing is missed
 
 
 class FactReader:
@@ -89,20 +88,15 @@ class FactReader:
         return ticks
 
 
-def with_default_names(facts: Mapping[str, str]) -> dict[str, str]:
-    """Facts with no location given are looked for under their own names."""
-    replaced_by = {"sample_rate": "interval", "rpm": "shaft_hz"}
-    names = ("sample_rate", "timestamp", "seq", "rpm", "unit")
-    defaults = {name: name for name in names if replaced_by.get(name) not in facts}
-    # An empty location switches a default off.
-    return {fact: place for fact, place in {**defaults, **facts}.items() if place}
-
-
 def describe(value: object) -> str:
     """A sender's value, short and safe enough for a log line."""
     if isinstance(value, str | int | float):
-        return repr(value[:40] if isinstance(value, str) else value)
+        return repr(value[:40]) if isinstance(value, str) else f"{value!r:.40}"
     return "a list or an object"
+
+
+def listing(names: Iterable[str]) -> str:
+    return ", ".join(describe(name) for name in islice(names, 12)) or "nothing"
 
 
 def number(value: Any) -> float:
@@ -112,9 +106,9 @@ def number(value: Any) -> float:
 
 
 def whole_number(value: Any) -> int:
-    if type(value) is int:
+    if type(value) is int and abs(value) < 2**64:
         return value
-    if not (result := number(value)).is_integer():
+    if not (result := number(value)).is_integer() or abs(result) >= 2**64:
         raise ValueError
     return int(result)
 

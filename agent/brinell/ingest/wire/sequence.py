@@ -28,7 +28,7 @@ class Ruler(Protocol):
     """Measures positions from the entry that was released last."""
 
     def ahead(self, entry: Entry[T]) -> float:
-        """0 for the very next entry, more if some are missing before it, less if it is past."""
+        """About how many entries are missing before this one; negative if it is past."""
 
     def advance(self, entry: Entry[T]) -> None: ...
 
@@ -43,7 +43,7 @@ class CounterRuler:
         missing = entry.position - self._last - 1
         if missing < 0:
             for size in _COUNTER_SIZES:
-                if self._last < size and 0 <= missing + size <= MAX_HELD:
+                if self._last < size and 0 <= missing + size <= 2 * MAX_HELD:
                     return missing + size
         return missing
 
@@ -68,12 +68,12 @@ class ClockRuler:
 
     def ahead(self, entry: Entry[T]) -> float:
         if entry.position < self._last:
-            return entry.position - self._last
+            return -1.0
         allowed = max(min(entry.duration, self._duration) / 2, self._JITTER_MARGIN * self._jitter)
         if self._whole_seconds and entry.position % 1 == 0 and self._duration % 1:
             allowed += 1.0  # such a clock hides up to a second
         lateness = entry.position - self._forecast
-        return lateness if lateness > allowed else 0.0
+        return lateness / self._duration if lateness > allowed else 0.0
 
     def advance(self, entry: Entry[T]) -> None:
         start = entry.position
@@ -140,13 +140,14 @@ class Sequencer(Generic[T]):
         released = []
         while self._held:
             entry = min(self._held, key=self._rank)
-            follows = not self._ruler.ahead(entry)
-            if not follows and self._may_wait(now):
+            missing = self._ruler.ahead(entry)
+            if missing and self._may_wait(now):
                 break
-            if not follows and self._last is not None:
+            # A long leap may be a glitch, after which all the rest would seem late.
+            if 0 < missing <= MAX_HELD and self._last is not None:
                 self._given_up.append((self._last, entry.position))
             self._held = [held for held in self._held if held is not entry]
-            released.append(self._release(entry, follows))
+            released.append(self._release(entry, follows=not missing))
         return released
 
     def flush(self) -> list[Entry[T]]:
@@ -159,6 +160,7 @@ class Sequencer(Generic[T]):
         return (
             abs(now - self._held[0].arrival) < MAX_WAIT
             and len(self._held) <= MAX_HELD
+            and self._ruler.ahead(self._held[-1]) <= MAX_HELD
             and sum(entry.size for entry in self._held[1:]) <= MAX_HELD_BYTES
         )
 

@@ -15,7 +15,7 @@ from brinell.ingest.wire.topics import BURST, INDEX, Pattern, check_pattern, sen
 from brinell.options import Options
 
 _DTYPE = r"[<>]?(?:[iu][1248]|f[248])|u?int(?:8|16|32|64)|float(?:16|32|64)"
-_SPARKPLUG_TOPIC = r"spBv1\.0/(#|[^/]+/(#|(\+|[ND]DATA)/[^/]+(/[^/]+)?))"
+_SPARKPLUG_TOPIC = r"spBv1\.0/(#|[^/]+/(#|(\+|\{any\}|[ND]DATA)/[^/]+(/[^/]+)?))"
 
 
 def _check_dtype(text: str) -> str:
@@ -66,6 +66,14 @@ class Fields(Options):
         """The locations that were given, apart from that of the samples."""
         return self.model_dump(exclude={"samples"}, exclude_none=True)
 
+    def facts_or_defaults(self) -> dict[str, str]:
+        """The common facts are also looked for under their own names, unless set to ""."""
+        given = self.facts()
+        replaced_by = {"sample_rate": "interval", "rpm": "shaft_hz"}
+        names = ("sample_rate", "timestamp", "seq", "rpm", "unit")
+        defaults = {name: name for name in names if replaced_by.get(name) not in given}
+        return {fact: place for fact, place in (defaults | given).items() if place}
+
 
 class Closing(Options):
     """A JSON message that ends a burst."""
@@ -104,12 +112,13 @@ class WireSettings(Options):
     channels: Annotated[tuple[Name, ...], Field(max_length=MAX_CHANNELS)] = ()
     time_unit: Literal["s", "ms", "us", "ns"] | None = None
 
-    # Packed samples: a binary payload, or base64 text in JSON.
+    # Packed samples: a binary payload, or base64 text or a list of bytes in JSON.
     dtype: Annotated[str, AfterValidator(_check_dtype)] = "<f4"
     header: ByteCount = 0
     stride: ByteCount | None = None  # from one sample of a channel to its next
     offset: ByteCount = 0  # of the first channel within a stride
     interleaved: bool = True
+    byte_lists: bool = False
 
     fields: Fields = Fields()
     where: dict[str, bool | int | str] = Field(default_factory=dict)
@@ -176,9 +185,11 @@ def _check_topics(wire: WireSettings) -> None:
         wire.chunks or not (INDEX in pattern.parts or chunk_keys),
         "a chunk's index, count, size, burst or last needs a [sensors.chunks] table",
     )
-    if wire.speed and "#" not in pattern.parts:
+    if wire.speed:
+        speed = Pattern(wire.speed.topic)
+        _require("#" not in speed.parts, "speed.topic may hold + but not #")
         _require(
-            Pattern(wire.speed.topic).wildcards <= pattern.wildcards,
+            "#" in pattern.parts or speed.wildcards <= pattern.wildcards + bool(wire.fields.sensor),
             "speed.topic has more wildcards than topic; write {any} for those that name nothing",
         )
 
@@ -203,6 +214,7 @@ def _check_sparkplug(wire: WireSettings) -> None:
         re.fullmatch(_SPARKPLUG_TOPIC, wire.topic),
         "a Sparkplug topic looks like spBv1.0/GROUP/DDATA/NODE/DEVICE or spBv1.0/GROUP/NDATA/NODE",
     )
+    _require(not wire.fields.sensor, "a Sparkplug sensor is named by its topic, not fields.sensor")
 
 
 def _check_chunks(wire: WireSettings, chunks: Chunks) -> None:

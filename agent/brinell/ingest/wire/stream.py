@@ -22,6 +22,8 @@ class Stream:
         self._numbered = False
         # Each interruption starts a new era, and frames of different eras never join.
         self._era = 0
+        self._run: int | None = None
+        self._latest: tuple[int | None, int] | None = None
         self._kind: tuple[int, tuple[str, ...], Unit | None] | None = None
         self._rate = 0.0
         self._end = 0.0
@@ -39,11 +41,14 @@ class Stream:
             self.interrupt()
 
     def push(self, frame: Frame, packet: Packet, now: float) -> list[Frame]:
-        position = packet.timestamp if packet.seq is None else packet.seq
-        if position is not None:
-            identity = (packet.seq, packet.timestamp, zlib.crc32(frame.samples.data))
-            if self._repeats.seen(identity):
-                raise RejectedError("the same message came before", DropReason.DUPLICATE)
+        position: float | None = packet.seq
+        if packet.run != self._run:
+            self._run = packet.run
+            self.interrupt()
+        if position is None and packet.run is None:
+            position = packet.timestamp
+        if position is not None or packet.burst is not None:
+            self._refuse_repeat(frame, packet)
         if self._burst:
             frame.continuity = Continuity.BURST
             return [frame]
@@ -53,6 +58,14 @@ class Stream:
 
     def expire(self, now: float) -> list[Frame]:
         return self._join_all(self._sequencer.expire(now)) if self._sequencer else []
+
+    def _refuse_repeat(self, frame: Frame, packet: Packet) -> None:
+        content = (packet.seq, zlib.crc32(frame.samples.data))
+        # A sender that retries may stamp the message anew.
+        retried = content == self._latest and packet.seq is not None and not self._burst
+        if retried or self._repeats.seen((content, packet.timestamp, packet.burst)):
+            raise RejectedError("the same message came before", DropReason.DUPLICATE)
+        self._latest = content
 
     def _push_in_order(
         self, frame: Frame, position: float | None, numbered: bool, now: float

@@ -8,6 +8,7 @@ from brinell.ingest.wire.drops import DropReason, RejectedError
 
 MAX_NAME_LENGTH = 200
 BURST, INDEX, ANY = PLACEHOLDERS = ("{burst}", "{index}", "{any}")
+WILDCARDS = ("+", "#", *PLACEHOLDERS)
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +25,7 @@ class Pattern:
         self.parts = text.split("/")
         self.filter = "/".join("+" if part in PLACEHOLDERS else part for part in self.parts)
         self.wildcards = sum(part in ("+", "#") for part in self.parts)
-        self.literals = sum(part not in ("+", "#", *PLACEHOLDERS) for part in self.parts)
+        self.literals = sum(part not in WILDCARDS for part in self.parts)
 
     def match(self, topic: str) -> Match | None:
         found = topic.split("/")
@@ -101,7 +102,7 @@ def _overlap(first: str, second: str) -> bool:
 
 def _cover(first: str, second: str) -> str:
     """The narrowest filter that covers two overlapping ones."""
-    levels = []
+    levels: list[str] = []
     for one, other in zip_longest(first.split("/"), second.split("/")):
         if "#" in (one, other):
             return "/".join([*levels, "#"])

@@ -1,0 +1,1 @@
+"""Sparkplug B: the protobuf schema, the state of edge nodes, and metrics to packets."""
