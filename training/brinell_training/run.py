@@ -110,7 +110,10 @@ def _augment(
     if name not in task.method.gans or augmentation.samples is None:
         return name, augmentation, None
     if not np.isfinite(augmentation.samples.features).all():
-        raise BrinellError(f"{name} diverged; try another --seed, or --augment oversample")
+        if chosen:
+            raise BrinellError(f"{name} diverged; try another --seed, or --augment oversample")
+        warnings.append(f"{name} diverged and is left out, in favour of oversampling.")
+        return FALLBACK_AUGMENTER, oversample(task), None
     generated = Generated(
         name, augmentation.samples, check_samples(task, augmentation.samples, held)
     )

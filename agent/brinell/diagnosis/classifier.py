@@ -1,5 +1,6 @@
 """A model file at work: measurements in, a label and a confidence per channel out."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,6 +23,7 @@ MAX_MODEL_BYTES = 1 << 30
 RATE_TOLERANCE = 0.85  # sensors' clocks run up to 10% off their nominal rate
 _BATCH_SAMPLES = 1 << 16  # bounds memory, and keeps a batch in cache
 _FATAL_ONLY = 4
+_EXTERNAL_WEIGHTS_FOLDER = "session.model_external_initializers_file_folder_path"
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +51,6 @@ class Classifier:
         try:
             if path.stat().st_size > MAX_MODEL_BYTES:
                 raise BrinellError(f"it is larger than {MAX_MODEL_BYTES >> 20} MiB")
-            # From bytes, onnxruntime refuses a graph that points at other files.
             return cls(path.read_bytes())
         except OSError as error:
             raise BrinellError(f"cannot read the model {path}: {error.strerror}") from error
@@ -142,6 +143,8 @@ def _open_session(model: bytes) -> onnxruntime.InferenceSession:
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = _FATAL_ONLY
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    # Otherwise a graph can name files in the working directory as its weights.
+    options.add_session_config_entry(_EXTERNAL_WEIGHTS_FOLDER, os.devnull)
     try:
         return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
     except Exception as error:  # onnxruntime's errors share no narrower base

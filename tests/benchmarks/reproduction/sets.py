@@ -35,7 +35,7 @@ SETS = {
 
 
 def load_rig(rig, window):
-    """The whole of each recording of the rig's scarce task: the papers' classes, in one condition."""
+    """The scarce task's recordings, whole: the papers' classes, in one condition."""
     entries = read_manifest(data_folder() / rig / "scarce-train.csv")
     return load_dataset([replace(each, start=None, end=None) for each in entries], RATE, window)
 

@@ -1,0 +1,24 @@
+"""Training tasks small enough for tests."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from brinell_training.dataset import Dataset, Segment
+from brinell_training.method import Task
+from brinell_training.methods import find_method
+from brinell_training.options import RunOptions
+from brinell_training.session import Session
+from tests.support.models import RATE, TONES, tone
+
+
+def tone_dataset(seconds=(1.0, 0.2, 0.2), seed=0):
+    segments = [
+        Segment(tone(name, length, seed=seed), label, Path(name))
+        for label, (name, length) in enumerate(zip(TONES, seconds, strict=True))
+    ]
+    return Dataset(tuple(TONES), RATE, tuple(segments), RATE)
+
+
+def tone_task(data=None, size="compact", **session):
+    method = find_method(RunOptions(method="multiscale", size=size))
+    return Task(replace(method, draw=Dataset.crops), data or tone_dataset(), Session(**session))
