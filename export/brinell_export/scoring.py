@@ -21,7 +21,7 @@ def score_features(network: nn.Module, features: Floats) -> Scores:
     device = next(network.parameters()).device
     batches = [
         network_outputs(network, batch.to(device))
-        for batch in torch.from_numpy(features).split(_BATCH)
+        for batch in torch.split(torch.from_numpy(features), _BATCH)
     ]
     logits, *novelty = (torch.cat(output).cpu().numpy() for output in zip(*batches, strict=True))
     return Scores(logits, novelty[0] if novelty else np.zeros(len(logits), np.float32))

@@ -95,7 +95,9 @@ def test_too_little_signal_and_contradictions_are_named():
     with pytest.raises(BrinellError, match="'fault' has too little signal"):
         split_dataset(dataset(normal, numbered(1, 1, 0, 15)), LENGTH)
     with pytest.raises(BrinellError, match="both 'normal' and 'fault'"):
-        split_dataset(dataset(normal, replace(normal, label=1)), LENGTH)
+        split_dataset(dataset(normal, numbered(0, 1, 90, 100)), LENGTH)
+    assert split_dataset(dataset(normal, numbered(0, 1, 100, 100)), LENGTH)
+    assert split_dataset(dataset(normal, replace(normal, label=1, channel="fan end")), LENGTH)
 
 
 def test_mixed_rates_arrive_at_one_rate(tmp_path, caplog):

@@ -24,6 +24,11 @@ class Segment:
     bpfo: float | None = None
     bpfi: float | None = None
     bsf: float | None = None
+    channel: str = ""
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.samples)
 
     def part(self, start: int, end: int) -> Self:
         return replace(self, samples=self.samples[start:end], start=self.start + start)

@@ -66,5 +66,5 @@ def labels_to_generate(task: Task, classes: Ints) -> Ints:
 @torch.no_grad()
 def generate(task: Task, labels: Ints, generator: Callable[[Tensor], Tensor]) -> Samples:
     """Run `generator`, which takes labels, in batches."""
-    batches = task.session.tensor(labels).split(_GENERATION_BATCH)
+    batches = torch.split(task.session.tensor(labels), _GENERATION_BATCH)
     return Samples(np.concatenate([generator(batch).cpu().numpy() for batch in batches]), labels)

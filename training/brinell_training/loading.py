@@ -79,12 +79,11 @@ def _stretches(frames: Iterable[Frame]) -> Iterator[Frame]:
 
 
 def _segments(stretch: Frame, entry: Entry, label: int, rate: float) -> list[Segment]:
-    live = stretch.samples[np.ptp(stretch.samples, axis=1) > 0]
-    if not live.size:
-        return []
+    centred = stretch.samples - stretch.samples.mean(axis=1, keepdims=True)
+    channels = zip(stretch.channels, centred, strict=True)
     return [
         Segment(
-            channel,
+            resample(samples[None], stretch.rate, rate)[0],
             label,
             recording=entry.path.resolve(),
             start=round(stretch.time * rate),
@@ -93,6 +92,8 @@ def _segments(stretch: Frame, entry: Entry, label: int, rate: float) -> list[Seg
             bpfo=entry.bpfo,
             bpfi=entry.bpfi,
             bsf=entry.bsf,
+            channel=name or entry.channel or "",
         )
-        for channel in resample(live - live.mean(axis=1, keepdims=True), stretch.rate, rate)
+        for name, samples in channels
+        if np.ptp(samples) > 0
     ]

@@ -12,7 +12,7 @@ from brinell.errors import BrinellError
 from brinell_training.dataset import Dataset, Segment
 
 HELD_SHARE = 0.25
-_OPENING = 64  # samples that tell one channel of a recording from another
+_ROUNDING = 2  # samples by which rows that only touch can seem to overlap
 
 Sides = tuple[list[Segment], list[Segment]]
 
@@ -102,12 +102,13 @@ def _by_time(segments: Sequence[Segment], window: int) -> Sides | None:
 
 def _refuse_contradictions(data: Dataset) -> None:
     """The same samples under two labels cannot be learned, and could land on both sides."""
-    labels: dict[tuple[Path, int, bytes], int] = {}
-    for each in data.segments:
-        opening = each.samples[:_OPENING].tobytes()
-        first = labels.setdefault((each.recording, each.start, opening), each.label)
-        if first != each.label:
+    furthest: dict[tuple[Path, str], Segment] = {}
+    for each in sorted(data.segments, key=lambda each: each.start):
+        earlier = furthest.setdefault((each.recording, each.channel), each)
+        if earlier.label != each.label and each.start + _ROUNDING < earlier.end:
             raise BrinellError(
-                f"{each.recording} is listed as both {data.labels[first]!r} "
-                f"and {data.labels[each.label]!r}"
+                f"{each.recording} is listed as both {data.labels[earlier.label]!r} "
+                f"and {data.labels[each.label]!r} from {each.start / data.rate:g} s"
             )
+        if each.end > earlier.end:
+            furthest[each.recording, each.channel] = each

@@ -49,7 +49,8 @@ class _Branch(nn.Module):
         first = self.first(spectrum) + self.bin_gain * spectrum + self.bin_offset
         local = functional.max_pool1d(functional.leaky_relu(self.rest(first) + first), self.pool)
         memory: Tensor = self.lstm(local.permute(2, 0, 1))[0]
-        return (self.attention(memory).softmax(dim=0) * memory).sum(dim=0)
+        weights: Tensor = self.attention(memory).softmax(dim=0)
+        return (weights * memory).sum(dim=0)
 
 
 def _block(inputs: int, outputs: int) -> nn.Module:

@@ -6,6 +6,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from brinell_export.files import replacing
 from brinell_training import quality
+from brinell_training.dataset import Samples
 from brinell_training.outcome import Generated, Outcome
 from brinell_training.report import pictures
 from brinell_training.report.likeness import hidden_features, measure_likeness
@@ -59,7 +60,11 @@ def _sample_quality(outcome: Outcome, generated: Generated) -> dict[str, object]
         quality.thinned(each, _PER_CLASS, classes)
         for each in (generated.samples, outcome.task.real, outcome.held)
     )
-    on_map = (quality.thinned(each, max(2, _MAPPED // len(classes))) for each in (real, fake))
+
+    def on_map(samples: Samples) -> Samples:
+        few = quality.thinned(samples, max(2, _MAPPED // len(classes)))
+        return hidden_features(outcome.network, few)
+
     return {
         "gan": generated.gan,
         "check": generated.check,
@@ -70,7 +75,5 @@ def _sample_quality(outcome: Outcome, generated: Generated) -> dict[str, object]
             (labels[label], pictures.side_by_side(*(view(each.of(label)) for each in (real, fake))))
             for label in classes
         ],
-        "map": pictures.tsne_map(
-            *(hidden_features(outcome.network, each) for each in on_map), labels
-        ),
+        "map": pictures.tsne_map(on_map(real), on_map(fake), labels),
     }

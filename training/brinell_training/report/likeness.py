@@ -61,6 +61,6 @@ def frechet_distance(one: Floats, other: Floats) -> float:
     """The squared Frechet distance between Gaussians fitted to two sets of rows."""
     a, b = ((x - x.mean(axis=0)).astype(np.float64) / np.sqrt(len(x)) for x in (one, other))
     # With covariances a'a and b'b, the trace of the root of their product is this norm.
-    shared = np.linalg.norm(np.linalg.qr(a, "r") @ np.linalg.qr(b, "r").T, "nuc")
+    shared = np.linalg.norm(np.linalg.qr(a).R @ np.linalg.qr(b).R.T, "nuc")
     shift = np.square(one.mean(axis=0) - other.mean(axis=0)).sum()
     return max(0.0, float(shift + np.square(a).sum() + np.square(b).sum() - 2 * shared))

@@ -52,18 +52,18 @@ def tsne_map(real: Samples, generated: Samples, labels: tuple[str, ...]) -> Map:
     both = real + generated
     perplexity = min(_PERPLEXITY, len(both) / 3)
     tsne = TSNE(perplexity=perplexity, max_iter=_TSNE_ITERATIONS, init="random", random_state=0)
-    points = tsne.fit_transform(both.features)
+    x, y = tsne.fit_transform(both.features).T
     classes, ranks = np.unique(both.labels, return_inverse=True)
     palette = (
         colormaps["tab10"] if len(classes) <= 10 else colormaps["turbo"].resampled(len(classes))
     )
-    colours = palette(ranks)
+    colours = [to_hex(palette(rank)) for rank in ranks]
     figure = Figure((8, 4.5))
     axes = figure.add_axes((0, 0, 1, 1))
     axes.set_axis_off()
     count = len(real)
-    axes.scatter(*points[:count].T, s=26, facecolors="none", edgecolors=colours[:count])
-    axes.scatter(*points[count:].T, s=18, c=colours[count:], marker="x", linewidths=0.8)
+    axes.scatter(x[:count], y[:count], s=26, facecolors="none", edgecolors=colours[:count])
+    axes.scatter(x[count:], y[count:], s=18, c=colours[count:], marker="x", linewidths=0.8)
     legend = [(labels[label], to_hex(palette(rank))) for rank, label in enumerate(classes)]
     return Map(_data_url(figure), legend)
 
