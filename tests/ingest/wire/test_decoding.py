@@ -43,6 +43,11 @@ def test_json_shapes(settings, samples, channels, expected):
     assert (frame.channels, frame.samples.tolist()) == (channels, expected)
 
 
+def test_a_long_ramp_keeps_every_value():
+    ramp = list(range(150_000))
+    assert Bench(sample_rate=1000).send({"samples": ramp})[0].samples.tolist() == [ramp]
+
+
 def test_a_bare_list_of_numbers_is_samples():
     assert Bench(sample_rate=1000).send([1, 2])[0].samples.tolist() == [[1, 2]]
 

@@ -89,9 +89,10 @@ def test_a_measured_rate_may_wobble():
 
 
 CLOCKS = {
-    "jitter": lambda t, rng: t + rng.uniform(-0.2, 0.2) * DURATION,
-    "fast": lambda t, rng: t * 0.96,
+    "jitter": lambda t, rng: t + rng.uniform(-0.3, 0.3) * DURATION,
+    "fast": lambda t, rng: t * 0.9,
     "slow": lambda t, rng: t * 1.1,
+    "stalls": lambda t, rng: max(t, (t // 2) * 2 + 0.45) + t / 1e4,
     "whole seconds": lambda t, rng: int(t),
     "fast replay": lambda t, rng: t / 100 + 0.3 * (t > 20),
 }
@@ -104,12 +105,12 @@ def test_an_imperfect_clock_is_no_gap(clock):
     assert (len(bench.stretches()), bench.drops) == (1, [])
 
 
-@pytest.mark.parametrize("clock", ["jitter", "fast", "slow"])
+@pytest.mark.parametrize("clock", ["jitter", "fast", "slow", "stalls"])
 def test_an_imperfect_clock_still_shows_each_lost_message(clock):
     rng = np.random.default_rng(0)
-    kept = [n for n in range(400) if n % 20 != 19]
+    kept = [n for n in range(400) if n % 20 != 9]
     bench = play(part(n, timestamp=NOW + CLOCKS[clock](n * DURATION, rng)) for n in kept)
-    assert pieces(bench) == [[*range(n, n + 19)] for n in range(0, 400, 20)]
+    assert pieces(bench) == [[*range(max(n, 0), min(n + 19, 400))] for n in range(-10, 400, 20)]
 
 
 @pytest.mark.parametrize("bad", [b"", b"{", {"samples": [1e39], "sample_rate": RATE}])

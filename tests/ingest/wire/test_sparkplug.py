@@ -83,6 +83,12 @@ def test_a_missed_birth_is_asked_for_once_a_minute():
     assert len(bench.intake.requests()) == 1
 
 
+def test_an_alias_that_the_birth_lacks_means_that_a_birth_was_missed():
+    bench = streaming()
+    bench.send_all([*BIRTHS, (DDATA, sparkplug(2, metric(None, [1], alias=99)))])
+    assert (bench.reasons, len(bench.intake.requests())) == (["no_birth"], 1)
+
+
 def test_rebirth_requests_can_be_switched_off():
     bench = streaming(rebirth=False)
     bench.send(THEIRS["data_2"], DDATA)

@@ -114,7 +114,7 @@ class Reassembler(Generic[Owner]):
         self._on_abandon = on_abandon
         # Finished bursts stay until their time-out, so that their repeats are recognised.
         self._bursts: dict[tuple[Owner, str | None], _Burst] = {}
-        self.memory = 0
+        self._memory = 0
 
     def add(
         self, owner: Owner, rules: Chunks, packet: Packet, now: float
@@ -165,11 +165,11 @@ class Reassembler(Generic[Owner]):
 
     def _charge(self, burst: _Burst, memory: int) -> None:
         burst.memory += memory
-        self.memory += memory
+        self._memory += memory
 
     def _make_room(self) -> None:
         """Finished bursts go first, then those of the sender that holds the most."""
-        if self.memory <= MAX_PENDING_BYTES and len(self._bursts) <= MAX_PENDING_BURSTS:
+        if self._memory <= MAX_PENDING_BYTES and len(self._bursts) <= MAX_PENDING_BURSTS:
             return
         shares: Counter[Owner] = Counter()
         for (owner, _), burst in self._bursts.items():
@@ -179,7 +179,7 @@ class Reassembler(Generic[Owner]):
         )
         for key, _ in ranked:
             if (
-                self.memory <= _AFTER_EVICTION * MAX_PENDING_BYTES
+                self._memory <= _AFTER_EVICTION * MAX_PENDING_BYTES
                 and len(self._bursts) <= _AFTER_EVICTION * MAX_PENDING_BURSTS
             ):
                 break
@@ -189,7 +189,7 @@ class Reassembler(Generic[Owner]):
         self, key: tuple[Owner, str | None], why: str, reason: DropReason = DropReason.INCOMPLETE
     ) -> None:
         burst = self._bursts.pop(key)
-        self.memory -= burst.memory
+        self._memory -= burst.memory
         if not burst.finished:
             error = RejectedError(f"a burst {why}, with {burst.progress()}", reason)
             self._on_abandon(key[0], len(burst.checksums), error)

@@ -16,6 +16,7 @@ from brinell.ingest.wire.settings import WireSettings
 
 _AXES = ("x", "y", "z")
 _NUMBERS = list[float]
+_BLOCK = 65_536  # numbers converted at a time, since each is a Python object on the way
 
 Samples = tuple[Body, tuple[str, ...]]
 
@@ -94,6 +95,9 @@ class Shapes:
 
 
 def _numbers(value: Any) -> Body:
+    if isinstance(value, list) and len(value) > _BLOCK:
+        starts = range(0, len(value), _BLOCK)
+        return np.concatenate([_numbers(value[start : start + _BLOCK]) for start in starts])
     try:
         numbers = msgspec.convert(value, _NUMBERS)
     except msgspec.ValidationError as error:

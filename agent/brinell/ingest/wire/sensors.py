@@ -34,7 +34,7 @@ class Sensors:
             return sensor
         name = origin.name()
         if name not in self._by_name and len(self._by_name) >= self._limit:
-            detail = f"{name!r} would be one more than max_sensors, {self._limit}"
+            detail = f"{name!r} would be one more than limits.sensors, {self._limit}"
             raise RejectedError(detail, DropReason.SENSOR_LIMIT)
         sensor = self.reserve(name, origin.source)
         if sensor.origin is not None or sensor.source is not origin.source:

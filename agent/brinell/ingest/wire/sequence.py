@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Hashable
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Generic, Protocol, TypeVar
 
 MAX_HELD = 16  # messages that wait for a missing one
@@ -30,6 +31,9 @@ class Ruler(Protocol):
     def ahead(self, entry: Entry[T]) -> float:
         """About how many entries are missing before this one; negative if it is past."""
 
+    def catches_up(self, entries: list[Entry[T]]) -> bool:
+        """Whether these entries, in order, show that nothing is missing before the first."""
+
     def advance(self, entry: Entry[T]) -> None: ...
 
 
@@ -47,43 +51,60 @@ class CounterRuler:
                     return missing + size
         return missing
 
+    def catches_up(self, entries: list[Entry[T]]) -> bool:
+        return False
+
     def advance(self, entry: Entry[T]) -> None:
         self._last = entry.position
 
 
 class ClockRuler:
-    """Timestamps, compared with a smoothed forecast from the samples that came before.
+    """Timestamps, compared with a forecast from the samples that came before.
 
-    Lost samples can only make a stamp late. So how early stamps come measures
-    the jitter, and in a fast replay, where all come early, nothing is a gap.
+    The forecast follows the earliest stamps, so in a fast replay nothing is a gap.
+    Jitter makes a few stamps late, whereas lost samples make all the later ones late.
     """
 
-    _SMOOTHING = 1 / 3
-    _JITTER_MARGIN = 1.25
-    _JITTER_DECAY = 0.98
+    _DRIFT = 0.12  # a sensor's rate may be 10% off
+    _SMOOTHING = 0.25  # enough to follow that drift within the allowance
 
     def __init__(self) -> None:
-        self._last = self._forecast = self._duration = self._jitter = 0.0
+        self._last = self._forecast = self._duration = 0.0
         self._whole_seconds = True
 
     def ahead(self, entry: Entry[T]) -> float:
         if entry.position < self._last:
             return -1.0
-        allowed = max(min(entry.duration, self._duration) / 2, self._JITTER_MARGIN * self._jitter)
-        if self._whole_seconds and entry.position % 1 == 0 and self._duration % 1:
-            allowed += 1.0  # such a clock hides up to a second
         lateness = entry.position - self._forecast
-        return lateness / self._duration if lateness > allowed else 0.0
+        return lateness / self._duration if lateness > self._allowance(entry) else 0.0
+
+    def catches_up(self, entries: list[Entry[T]]) -> bool:
+        if entries[0].position < self._last:
+            return False
+        excess = entries[0].position - self._forecast - self._allowance(entries[0])
+        for entry, following in pairwise(entries):
+            gained = entry.position + entry.duration - following.position
+            # What a fast clock gains on every message would in time make up for any loss.
+            if not 0 < gained < self._DRIFT * entry.duration:
+                excess -= gained
+            if excess <= 0:
+                return True
+        return False
 
     def advance(self, entry: Entry[T]) -> None:
         start = entry.position
-        if entry.follows:
-            lateness = start - self._forecast
-            self._jitter = max(-lateness, self._JITTER_DECAY * self._jitter)
+        if entry.follows and start > self._forecast:
+            lateness = min(start - self._forecast, self._allowance(entry))
             start = self._forecast + self._SMOOTHING * lateness
         self._last, self._duration = entry.position, entry.duration
         self._forecast = start + entry.duration
         self._whole_seconds &= entry.position % 1 == 0
+
+    def _allowance(self, entry: Entry[T]) -> float:
+        half_a_message = min(entry.duration, self._duration) / 2
+        if self._whole_seconds and entry.position % 1 == 0 and self._duration % 1:
+            return half_a_message + 1.0  # such a clock hides up to a second
+        return half_a_message
 
 
 class Repeats:
@@ -127,7 +148,7 @@ class Sequencer(Generic[T]):
         ahead = self._ruler.ahead(entry)
         if not ahead and not self._held:
             return [self._release(entry, follows=True)]
-        if ahead < 0 or any(held.position == entry.position for held in self._held):
+        if ahead < 0:
             # Neither a repeat nor late, so the sender has restarted.
             released = self.flush()
             self._given_up.clear()
@@ -139,8 +160,9 @@ class Sequencer(Generic[T]):
         """Release what is next in line, and what has waited too long."""
         released = []
         while self._held:
-            entry = min(self._held, key=self._rank)
-            missing = self._ruler.ahead(entry)
+            ordered = sorted(self._held, key=self._rank)
+            entry = ordered[0]
+            missing = 0 if self._ruler.catches_up(ordered) else self._ruler.ahead(entry)
             if missing and self._may_wait(now):
                 break
             # A long leap may be a glitch, after which all the rest would seem late.

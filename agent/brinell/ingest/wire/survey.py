@@ -60,7 +60,9 @@ class Survey:
                 if key[0] == source:
                     who = f"{key[1]}: " if key[1] else ""
                     lines.append(f"{who}{count} dropped as {key[2]}: {self._details[key]}")
-            for line in lines or ["no samples; check topic and where, or listen for longer"]:
+            for line in lines or [
+                "no samples; check topic, where and fields, or listen for longer"
+            ]:
                 yield f"  {line}"
 
     def _note(self, deliveries: list[Delivery]) -> None:
@@ -98,5 +100,5 @@ def _describe(name: str, sighting: _Sighting) -> list[str]:
             f"({frame.unit or 'no unit'})"
         )
     if gaps and not sighting.measurements:
-        lines.append('  never a second without a gap; if it sends bursts, set mode = "burst"')
+        lines.append('  never a second without a gap: set mode = "burst", or check time_unit')
     return lines

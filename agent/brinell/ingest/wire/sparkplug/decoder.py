@@ -37,7 +37,7 @@ class SparkplugDecoder:
         # A node that batches its updates sends a metric several times in one message.
         updates: dict[str, list[Metric]] = {}
         for metric in reading.arrays:
-            if self._is_channel(metric, reading.born):
+            if self._is_channel(metric):
                 updates.setdefault(self._channels.get(metric.name, metric.name), []).append(metric)
         counts = {len(metrics) for metrics in updates.values()}
         if len(counts) > 1:
@@ -50,13 +50,13 @@ class SparkplugDecoder:
             for metrics in zip(*(updates[name] for name in names), strict=True)
         ]
 
-    def _is_channel(self, metric: Metric, born: bool) -> bool:
+    def _is_channel(self, metric: Metric) -> bool:
         if metric.name and self._channels and metric.name not in self._channels:
             return False
-        if not born and not (metric.name and metric.datatype):
+        if not (metric.name and metric.datatype):
             raise _no_birth("its metrics' names and types")
         packed = metric.datatype == BYTES and bool(self._channels)
-        return bool(metric.name) and (metric.datatype in ARRAY_TYPES or packed)
+        return metric.datatype in ARRAY_TYPES or packed
 
     def _packet(self, channels: dict[str, Metric], reading: Reading[Any]) -> Packet:
         first = next(iter(channels.values()))

@@ -11,8 +11,7 @@ from weakref import WeakValueDictionary
 from brinell.ingest.wire.drops import DropReason, RejectedError
 from brinell.ingest.wire.sequence import CounterRuler, Entry, Repeats, Sequencer
 from brinell.ingest.wire.sparkplug.payload import (
-    ARRAY_TYPES,
-    BYTES,
+    BYTE_VALUED,
     SIGNED_BITS,
     Metric,
     Payload,
@@ -22,7 +21,7 @@ from brinell.ingest.wire.sparkplug.payload import (
 from brinell.ingest.wire.sparkplug.topics import Address
 
 MAX_STRANGERS = 4096  # nodes and devices remembered without being a sensor
-MAX_DEFINITIONS = 64  # arrays and wanted values of one device
+MAX_DEFINITIONS = 256  # arrays and wanted values of one device
 REBIRTH_INTERVAL = 60.0  # seconds between requests to one node
 
 Tag = TypeVar("Tag")
@@ -183,7 +182,7 @@ class Nodes(Generic[Tag]):
         relevant = (
             metric
             for metric in birth.metrics
-            if metric.datatype in (BYTES, *ARRAY_TYPES) or metric.name in self._wanted_values
+            if metric.datatype in BYTE_VALUED or metric.name in self._wanted_values
         )
         for metric in itertools.islice(relevant, MAX_DEFINITIONS):
             device.definitions[metric.name] = definition = replace(metric, value=None)

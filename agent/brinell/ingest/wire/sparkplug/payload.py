@@ -11,6 +11,7 @@ BOOLEAN, BYTES = 11, 17
 ARRAY_TYPES = dict(
     enumerate(("<i1", "<i2", "<i4", "<i8", "<u1", "<u2", "<u4", "<u8", "<f4", "<f8"), start=22)
 )
+BYTE_VALUED = {BYTES, 18, *range(22, 35)}  # with files, and arrays of other things than numbers
 SIGNED_BITS = {1: 8, 2: 16, 3: 32, 4: 64}  # by data type; these travel in unsigned fields
 _MAX_PROPERTY_BYTES = 65_536
 _MAX_TEXT_BYTES = 1024
