@@ -1,15 +1,18 @@
-"""Recordings to frames: one reader for training, evaluation, diagnosis and replay."""
+"""Recordings to frames: one reader for training, evaluation, diagnosis and replay.
+
+A format's reader only lists columns (`source`). Choosing among them (`roles`), the rate and
+unit (`plan`) and gaps (`clock`, `framing`) then work the same way for every format.
+"""
 
 from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
-
 from brinell.errors import BrinellError
 from brinell.ingest.files.formats import open_source
+from brinell.ingest.files.framing import to_frames
 from brinell.ingest.files.options import ReadOptions
-from brinell.ingest.frame import Continuity, Frame
-from brinell.ingest.units import parse_unit
+from brinell.ingest.files.plan import make_plan
+from brinell.ingest.frame import Frame
 
 __all__ = ["ReadOptions", "read_frames"]
 
@@ -17,18 +20,10 @@ __all__ = ["ReadOptions", "read_frames"]
 def read_frames(path: Path, options: ReadOptions | None = None) -> Iterator[Frame]:
     """Yield a recording block by block; each frame's time is in seconds into the file."""
     options = options or ReadOptions()
-    source = open_source(path, options)
-    rate = options.sample_rate or source.columns[0].rate
-    if rate is None:
-        raise BrinellError(f"{path}: states no sample rate; pass --sample-rate")
-    unit, factor = parse_unit(options.unit) if options.unit else (None, 1.0)
-    first = round((options.start or 0) * rate)
-    last = round((options.end or 1e9) * rate)
-    continuity = Continuity.BURST if source.bursts else Continuity.START
-    for block in source.read([0], first):
-        if block.row >= last:
-            return
-        samples = np.array(block.columns, np.float32)[:, : last - block.row]
-        samples *= factor * options.scale
-        yield Frame(samples, rate, block.row / rate, unit, options.rpm, continuity=continuity)
-        continuity = Continuity.BURST if source.bursts else Continuity.CONTINUES
+    try:
+        source = open_source(Path(path), options)
+        yield from to_frames(source, make_plan(source, options), options)
+    except (BrinellError, OSError) as error:
+        raise BrinellError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
+    except Exception as error:  # on a damaged file, the formats' libraries raise anything at all
+        raise BrinellError(f"{path}: cannot be read and may be damaged ({error})") from error

@@ -6,21 +6,23 @@ from pathlib import Path
 import numpy as np
 
 from brinell.ingest.files.options import ReadOptions
-from brinell.ingest.files.source import Source, Values
-from brinell.ingest.files.variables import from_variables
+from brinell.ingest.files.source import Source, Values, check_loaded_size
+from brinell.ingest.files.variables import MAX_CHANNELS, from_variables
 
 
 def open_source(path: Path, options: ReadOptions) -> Source:
     loaded = np.load(path, mmap_mode="r", allow_pickle=False)
     if isinstance(loaded, np.ndarray):
-        return from_variables(dict(_fields("", loaded)), options)
+        too_wide_for_channels = loaded.ndim == 2 and min(loaded.shape) > MAX_CHANNELS
+        return from_variables(dict(_fields("", loaded)), options.bursts or too_wide_for_channels)
     with loaded:
+        check_loaded_size(sum(member.file_size for member in loaded.zip.infolist()))
         variables = dict(field for name in loaded for field in _fields(name, loaded[name]))
-    return from_variables(variables, options)
+    return from_variables(variables, options.bursts)
 
 
 def _fields(name: str, array: Values) -> Iterator[tuple[str, Values]]:
     if array.dtype.names is None:
-        yield name, array
+        yield name, np.asarray(array)
     for field in array.dtype.names or ():
-        yield f"{name}.{field}".lstrip("."), array[field]
+        yield f"{name}.{field}".lstrip("."), np.asarray(array[field])

@@ -6,18 +6,22 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from brinell.errors import BrinellError
+
 BLOCK = 1 << 16  # samples read at a time
 MAX_COLUMNS = 1024
+MAX_LOADED_BYTES = 2 << 30  # for the formats that cannot be read piece by piece
 
-Values = NDArray[Any]  # numbers or datetime64; NaN or NaT where a value is missing
+Values = NDArray[Any]  # numbers, datetimes or times of day; NaN or NaT where one is missing
 
 
 @dataclass(frozen=True, slots=True)
 class Column:
-    name: str
+    name: str  # a number from 1 where the file gives none
     rate: float | None = None
     unit: str | None = None  # as the file spells it
-    head: Values | None = None  # the first values, if the column could be a time or a counter
+    head: Values | None = None  # the first values, if the column could be other than a signal
+    length: int | None = None  # if columns can differ in it
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,9 +32,32 @@ class Block:
 
 @dataclass(frozen=True, slots=True)
 class Source:
-    """`read(columns, row)` yields those columns from `row`, or earlier if it cannot seek."""
+    """`read(columns, row)` yields those columns from `row`, or from earlier if it cannot seek."""
 
     columns: Sequence[Column]
     read: Callable[[Sequence[int], int], Iterator[Block]]
     rpm: float | None = None
     bursts: bool = False  # every block stands alone
+
+
+def from_vectors(
+    columns: Sequence[Column], vectors: Sequence[Values], rpm: float | None = None
+) -> Source:
+    def read(chosen: Sequence[int], row: int) -> Iterator[Block]:
+        for first in range(row, len(vectors[chosen[0]]), BLOCK):
+            yield Block(first, [vectors[index][first : first + BLOCK] for index in chosen])
+
+    return Source(columns, read, rpm)
+
+
+def check_loaded_size(size: int) -> None:
+    if size > MAX_LOADED_BYTES:
+        raise BrinellError(
+            f"this format is loaded whole, and {size >> 20} MiB is past the limit of "
+            f"{MAX_LOADED_BYTES >> 20} MiB; save it as WAV, .npy, Parquet or CSV"
+        )
+
+
+def check_width(columns: int) -> None:
+    if columns > MAX_COLUMNS:
+        raise BrinellError(f"has over {MAX_COLUMNS} columns; save a signal down one column")

@@ -1,60 +1,72 @@
 """Files of named variables: signals, rate and speed are found by what they are."""
 
-import logging
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 
 from brinell.errors import BrinellError
-from brinell.ingest.files.options import ReadOptions
-from brinell.ingest.files.source import BLOCK, Block, Column, Source, Values
+from brinell.ingest.files.clock import snap_rate
+from brinell.ingest.files.source import BLOCK, Block, Column, Source, Values, from_vectors
+from brinell.ingest.frame import MIN_RATE
 
-log = logging.getLogger(__name__)
-
-MAX_CHANNELS = 64  # a matrix with more rows and more columns than this holds bursts
+MAX_CHANNELS = 64  # in one matrix
 MIN_SAMPLES = 16  # shorter vectors are settings, not signals
-RATE_NAME = re.compile(r"(^|\.)(fs|sr|rate_?hz|sampl(e|ing)[_ ]?(rate|freq(uency)?)(_?hz)?)$", re.I)
-RPM_NAME = re.compile(r"rpm$", re.I)
+RATE_NAME = r"(?:fs|sr|sampl(?:e|ing)[_ ]?(?:rate|freq(?:uency)?))(?:_?hz)?"
 
 
-def from_variables(variables: Mapping[str, Values], options: ReadOptions) -> Source:
-    numeric = {name: array for name, array in variables.items() if array.dtype.kind in "iufM"}
-    scalars = {
-        name: float(array.item())
-        for name, array in numeric.items()
-        if array.size == 1 and array.dtype.kind != "M"
+def from_variables(variables: Mapping[str, Values], bursts: bool) -> Source:
+    """Names are dotted paths. With `bursts`, the file's one matrix holds a burst a row."""
+    rate, rpm = _rate(variables), _number(variables, r".*rpm")
+    unit = _text(variables, "units?")
+    arrays = {
+        name: array.squeeze()
+        for name, array in variables.items()
+        if array.size >= MIN_SAMPLES and array.dtype.kind in "iufmM"
     }
-    rate = _only(scalars, RATE_NAME)
-    rpm = _only(scalars, RPM_NAME)
-    arrays = {name: array.squeeze() for name, array in numeric.items() if array.size >= MIN_SAMPLES}
-    if len(arrays) == 1:
-        (array,) = arrays.values()
-        if array.ndim == 2 and (options.bursts or min(array.shape) > MAX_CHANNELS):
-            return _from_bursts(array, rate, rpm)
+    matrices = [array for array in arrays.values() if array.ndim == 2]
+    if bursts and len(matrices) == 1:
+        return _from_bursts(matrices[0], Column("1", rate, unit), rpm)
     vectors = dict(pair for name, array in arrays.items() for pair in _vectors(name, array))
-    if not vectors:
-        shapes = [f"{name or 'an array'} {array.shape}" for name, array in variables.items()]
-        raise BrinellError(f"holds no vector of real numbers; found: {', '.join(shapes[:20])}")
-    columns = [Column(name, rate, head=vector[:BLOCK]) for name, vector in vectors.items()]
+    if not vectors or (bursts and matrices):
+        found = [f"{name} {array.dtype}{list(array.shape)}" for name, array in variables.items()]
+        raise BrinellError(
+            f"needs a vector of at least {MIN_SAMPLES} real numbers, up to {MAX_CHANNELS} of them "
+            f"in a matrix, or one matrix and --bursts; found: {', '.join(found[:20]).strip()}"
+        )
+    columns = [
+        Column(name, rate, unit, vector[:BLOCK], len(vector)) for name, vector in vectors.items()
+    ]
     return from_vectors(columns, list(vectors.values()), rpm)
 
 
-def from_vectors(
-    columns: Sequence[Column], vectors: Sequence[Values], rpm: float | None = None
-) -> Source:
-    def read(chosen: Sequence[int], row: int) -> Iterator[Block]:
-        if len({len(vectors[index]) for index in chosen}) > 1:
-            lengths = [f"{columns[index].name} ({len(vectors[index])})" for index in chosen]
-            raise BrinellError(f"these differ in length: {', '.join(lengths)}")
-        for first in range(row, len(vectors[chosen[0]]), BLOCK):
-            yield Block(first, [vectors[index][first : first + BLOCK] for index in chosen])
-
-    return Source(columns, read, rpm)
+def _rate(variables: Mapping[str, Values]) -> float | None:
+    interval = _number(variables, "dt")
+    bare = _number(variables, "rate")  # in some files, the shaft's
+    return (
+        _number(variables, RATE_NAME)
+        or (snap_rate(1 / interval, 0) if interval else None)
+        or (bare if bare and bare >= MIN_RATE else None)
+    )
 
 
-def _only(scalars: Mapping[str, float], pattern: re.Pattern[str]) -> float | None:
-    """The value of the scalars so named, if they agree."""
-    values = {value for name, value in scalars.items() if pattern.search(name) and value > 0}
-    return values.pop() if len(values) == 1 else None
+def _scalars(variables: Mapping[str, Values], pattern: str, kinds: str) -> set[str | float]:
+    return {
+        array.item()
+        for name, array in variables.items()
+        if array.size == 1
+        and array.dtype.kind in kinds
+        and re.fullmatch(pattern, name.rpartition(".")[2], re.IGNORECASE)
+    }
+
+
+def _number(variables: Mapping[str, Values], pattern: str) -> float | None:
+    """The value of the variables so named, if they agree."""
+    values = [float(value) for value in _scalars(variables, pattern, "iuf")]
+    return values[0] if len(values) == 1 and 0 < values[0] < float("inf") else None
+
+
+def _text(variables: Mapping[str, Values], pattern: str) -> str | None:
+    values = _scalars(variables, pattern, "U")
+    return str(values.pop()) if len(values) == 1 else None
 
 
 def _vectors(name: str, array: Values) -> Iterator[tuple[str, Values]]:
@@ -65,11 +77,11 @@ def _vectors(name: str, array: Values) -> Iterator[tuple[str, Values]]:
             yield f"{name}.{number}".lstrip("."), vector
 
 
-def _from_bursts(rows: Values, rate: float | None, rpm: float | None) -> Source:
+def _from_bursts(rows: Values, column: Column, rpm: float | None) -> Source:
     count, length = rows.shape
-    log.info("reading %d rows as bursts of %d samples", count, length)
-
-    def read(chosen: Sequence[int], row: int) -> Iterator[Block]:
-        return (Block(burst * length, [rows[burst]]) for burst in range(row // length, count))
-
-    return Source([Column("1", rate)], read, rpm, bursts=True)
+    return Source(
+        [column],
+        lambda _, row: (Block(n * length, [rows[n]]) for n in range(row // length, count)),
+        rpm,
+        bursts=True,
+    )
