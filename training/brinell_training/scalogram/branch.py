@@ -10,6 +10,7 @@ from torch.nn.functional import cross_entropy, softplus
 from brinell_training.gan import gradient_penalty
 from brinell_training.scalogram.critic import Critic
 from brinell_training.scalogram.generator import Generator
+from brinell_training.scalogram.sizes import Size
 
 PENALTY_WEIGHT = 5.0  # the paper's lambda
 
@@ -35,20 +36,29 @@ DCGAN_GP = Objective(Distance.JENSEN_SHANNON, auxiliary=False)
 
 
 class Branch(nn.Module):
-    def __init__(self, generator: Generator, critic: Critic, objective: Objective) -> None:
+    def __init__(
+        self, generator: Generator, critic: Critic, objective: Objective, size: Size
+    ) -> None:
         super().__init__()
         self.generator, self.critic, self.objective = generator, critic, objective
+        self.size = size
 
-    def critic_loss(self, real: Tensor, fake: Tensor, labels: Tensor, penalties: int) -> Tensor:
-        """Equations 10 and 13. The penalty stands for that of `penalties` steps, or is skipped."""
+    def critic_loss(self, real: Tensor, fake: Tensor, labels: Tensor, step: int) -> Tensor:
+        """Equations 10 and 13. A penalty stands for those skipped since the last one."""
         realism, logits = self._judge(torch.cat([real, fake]), labels.repeat(2))
         of_real, of_fake = realism.chunk(2)
         loss = self._cost(of_real) + self._cost(-of_fake)
         if self.objective.auxiliary:
             loss = loss + cross_entropy(logits[: len(real)], labels)
-        if self.objective.penalised and penalties:
-            penalty = gradient_penalty(lambda images: self._judge(images, labels)[0], real, fake)
-            loss = loss + PENALTY_WEIGHT * penalties * penalty
+        interval = self.size.penalty_interval
+        if self.objective.penalised and (step + 1) % interval == 0:
+            penalty = gradient_penalty(
+                lambda images: self._judge(images, labels)[0],
+                real,
+                fake,
+                one_sided=self.size.compact,
+            )
+            loss = loss + PENALTY_WEIGHT * interval * penalty
         return loss
 
     def generator_loss(self, fake: Tensor, labels: Tensor) -> Tensor:

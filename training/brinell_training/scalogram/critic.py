@@ -12,6 +12,8 @@ ATTENTION_AFTER = (2, 6)
 LEAK = 0.2
 DROPOUT = 0.5
 _FINAL_SIDE = 2
+_MEAN_REMOVED = 0.7
+_TEXTURE_GAIN = 2.0
 
 
 class Critic(nn.Module):
@@ -19,14 +21,14 @@ class Critic(nn.Module):
 
     def __init__(self, size: Size, classes: int, channels: int, attention: bool) -> None:
         super().__init__()
-        self.rows_as_channels = size.rows_as_channels
-        inputs, outputs = channels * SIDE if size.rows_as_channels else channels, size.critic_widths
+        self.compact = size.compact
+        inputs, outputs = channels * SIDE if size.compact else channels, size.critic_widths
         self.layers = nn.Sequential(*_layers(size, inputs, attention))
-        features = outputs[-1] + inputs if size.rows_as_channels else outputs[-1] * _FINAL_SIDE**2
+        features = outputs[-1] + inputs if size.compact else outputs[-1] * _FINAL_SIDE**2
         self.classify = nn.Sequential(nn.Dropout(DROPOUT), nn.Linear(features, classes))
         self.realism = nn.Linear(features, 1)
         self.realism_by_class = nn.Embedding(classes, features)
-        # The gradient penalty holds a critic to whichever sign it starts with, so start with none.
+        # A two-sided penalty holds a critic to whichever sign it starts with, so start with none.
         nn.init.zeros_(self.realism.weight)
         nn.init.zeros_(self.realism_by_class.weight)
 
@@ -44,11 +46,14 @@ class Critic(nn.Module):
 
     def features(self, images: Tensor) -> Tensor:
         centred = 2 * images - 1
-        if not self.rows_as_channels:
+        if not self.compact:
             return torch.flatten(self.layers(centred), 1)
         rows = centred.flatten(1, 2).unsqueeze(2)
-        # Each row's mean level says much about the class, so the heads see it directly.
-        return torch.cat([self.layers(rows).mean(dim=(2, 3)), rows.mean(dim=(2, 3))], dim=1)
+        # The rows' means say much about the class, so the heads see them directly. The layers see
+        # mostly what moves in time, which the means would otherwise swamp.
+        means = rows.mean(dim=3, keepdim=True)
+        texture = self.layers(_TEXTURE_GAIN * (rows - _MEAN_REMOVED * means))
+        return torch.cat([texture.mean(dim=(2, 3)), means.flatten(1)], dim=1)
 
 
 def _layers(size: Size, inputs: int, attention: bool) -> list[nn.Module]:
@@ -57,7 +62,7 @@ def _layers(size: Size, inputs: int, attention: bool) -> list[nn.Module]:
         convolution = nn.Conv2d(inputs, width, size.extent(3, 1), stride, size.extent(1, 0))
         nn.init.kaiming_normal_(convolution.weight, LEAK)
         layers.append(convolution)
-        if index and not size.rows_as_channels:
+        if index and not size.compact:
             # Batch norm would couple the samples of the gradient penalty.
             layers.append(nn.GroupNorm(1, width))
         layers.append(nn.LeakyReLU(LEAK))

@@ -56,12 +56,12 @@ class Gan:
             pace = min(1, (1 - step / steps) / _DECAY)
             generators.param_groups[0]["lr"] = size.generator_rate * pace
             critics.param_groups[0]["lr"] = size.critic_rate * pace
-            batch = task.draw(stage.rng.integers(task.classes, size=BATCH), stage.rng)
+            classes = stage.rng.integers(task.classes, size=BATCH // size.class_run)
+            batch = task.draw(classes.repeat(size.class_run), stage.rng)
             real, labels = session.tensor(batch.features), session.tensor(batch.labels)
-            penalties = 0 if (step + 1) % size.penalty_interval else size.penalty_interval
 
             fakes = networks.forge(labels)
-            descend(critics, networks.critic_loss(real, fakes, labels, penalties))
+            descend(critics, networks.critic_loss(real, fakes, labels, step))
             descend(generators, networks.generator_loss(fakes, labels))
             networks.averaged.follow(networks.spatial.generator, step)
         return networks
@@ -78,6 +78,7 @@ class Networks(nn.Module):
             image_generator(size, examples, attention),
             Critic(size, task.classes, COLOURS, attention),
             gan.objective,
+            size,
         )
         self.branches = [self.spatial]
         if gan.frequency_branch:
@@ -85,6 +86,7 @@ class Networks(nn.Module):
                 spectrum_generator(size, examples, attention),
                 Critic(size, task.classes, 1, attention),
                 CWGAN_GP,
+                size,
             )
             self.branches.append(self.frequency)
         self.averaged = Averaged(self.spatial.generator)
@@ -94,13 +96,11 @@ class Networks(nn.Module):
         noise = _noise(labels)
         return [branch.generator(noise, labels) for branch in self.branches]
 
-    def critic_loss(
-        self, real: Tensor, fakes: list[Tensor], labels: Tensor, penalties: int
-    ) -> Tensor:
+    def critic_loss(self, real: Tensor, fakes: list[Tensor], labels: Tensor, step: int) -> Tensor:
         image, *spectra = (fake.detach() for fake in fakes)
-        loss = self.spatial.critic_loss(real, image, labels, penalties)
+        loss = self.spatial.critic_loss(real, image, labels, step)
         if spectra:
-            loss = loss + self.frequency.critic_loss(spectrum(real), spectra[0], labels, penalties)
+            loss = loss + self.frequency.critic_loss(spectrum(real), spectra[0], labels, step)
         return loss
 
     def generator_loss(self, fakes: list[Tensor], labels: Tensor) -> Tensor:

@@ -10,40 +10,43 @@ class Size:
     # Channels after the generator's full connection and after each of its hidden layers.
     generator_widths: tuple[int, ...]
     critic_widths: tuple[int, ...]
-    # A bearing's resonances stay in their rows, so kernels may span every row and slide in time
-    # alone. That costs a fraction of square kernels, and learns from fewer windows.
-    rows_as_channels: bool
+    # The design for a CPU. A bearing's resonances stay in their rows, so its kernels span every
+    # row and slide in time alone, and its generators start from each class's statistics.
+    compact: bool
     gan_steps: int
     generator_rate: float
     critic_rate: float
     penalty_interval: int  # steps
+    class_run: int  # images of one class that come together in a batch
     fitting: Fitting
 
     def extent(self, length: int, across_rows: int) -> tuple[int, int]:
-        """A kernel, stride or padding: square, or `across_rows` high where rows are channels."""
-        return (across_rows if self.rows_as_channels else length), length
+        """A kernel, stride or padding: square, but `across_rows` high in the compact size."""
+        return (across_rows if self.compact else length), length
 
 
 COMPACT = Size(
     generator_widths=(128, 128, 96, 96, 64, 64, 64),
     critic_widths=(64,) * 8,
-    rows_as_channels=True,
-    gan_steps=2000,
+    compact=True,
+    gan_steps=1500,
     generator_rate=1e-3,
     critic_rate=1e-3,
     penalty_interval=4,
-    fitting=Fitting(steps=1500, learning_rate=2e-3, weight_decay=0.05, label_smoothing=0.1),
+    class_run=8,
+    fitting=Fitting(steps=1200, learning_rate=2e-3, weight_decay=0.05, label_smoothing=0.1),
 )
 
 # The paper's 500 and 200 epochs at batch 32, over its hardest set: 1,160 images, then 8,000.
 PUBLISHED = Size(
     generator_widths=(768, 384, 256, 192, 64, 64, 16),
     critic_widths=(16, 32, 64, 128, 256, 512, 512, 512),
-    rows_as_channels=False,
+    compact=False,
     gan_steps=18_000,
     generator_rate=1e-4,
     critic_rate=2e-4,
     penalty_interval=1,
+    class_run=1,
     fitting=Fitting(steps=50_000, batch=32, learning_rate=2e-4, weight_decay=0, label_smoothing=0),
 )
 
