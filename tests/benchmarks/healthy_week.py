@@ -18,7 +18,7 @@ SETUPS = ((1.0, None), (1.0, 60), (0.1, 60))  # seconds in a burst, and `learn`
 
 
 def main():
-    for seed, (seconds, learn) in enumerate(SETUPS):
+    for seed, (seconds, learn) in enumerate(SETUPS, start=100):
         simulator = Simulator(Rig.random(seed, RATE), RATE, seed)
         sensors = {name: Watched(learn=learn, **ORDERS) for name in SPEEDS}
         for frame in healthy_minutes(simulator, WEEK, seconds, np.random.default_rng(seed)):

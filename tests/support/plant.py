@@ -46,6 +46,11 @@ def tone(frequency, peak=1.0, seconds=1.0, rate=RATE, phase=0.3):
     return peak * np.sin(2 * np.pi * frequency * np.arange(round(seconds * rate)) / rate + phase)
 
 
+def acceleration(frequency, velocity_rms, **shape):
+    """In g, the sine whose velocity has this RMS in mm/s."""
+    return tone(frequency, velocity_rms * np.sqrt(2) * 2 * np.pi * frequency / 9806.65, **shape)
+
+
 def knocked(frame, rig, rng):
     """The frame with one to three hard blows on the housing."""
     ring = rig.ring(frame.rate)

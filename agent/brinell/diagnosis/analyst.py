@@ -91,9 +91,12 @@ class Analyst:
     def _channels_for(self, readings: list[Reading]) -> list[Channel]:
         known = self._channels
         for reading in readings:  # kept in the order last seen
-            known[reading.name] = known.pop(reading.name, None) or Channel(self.machine)
+            name = reading.name
+            known[name] = known.pop(name) if name in known else Channel(self.machine)
         while len(known) > len(readings) + _SPARE_CHANNELS:
-            del known[next(iter(known))]
+            oldest = next(iter(known))
+            del known[oldest]
+            self._accusers.pop(oldest, None)
         return [known[reading.name] for reading in readings]
 
     def _signal_states(
@@ -137,7 +140,7 @@ class Analyst:
         if ruling.witness:
             self._accusers[reading.name] = ruling.witness
             self.revision += channel.faulty_level is None
-            channel.note_fault(reading)
+            channel.faulty_level = reading.background
         return ruling
 
     def _learn(self, channel: Channel, measurement: Frame, reading: Reading, case: Case) -> None:
@@ -175,4 +178,5 @@ def _verdict(
         zone=cases[worst].zone if worst in cases else None,
         rpm=measurement.rpm,
         clipped=readings[worst].clipped,
+        gathering=worst in cases and cases[worst].evidence.gathering and not ruling.witness,
     )

@@ -18,7 +18,9 @@ from brinell.diagnosis.features import (
 from brinell.diagnosis.regime import FIRST_IMPRESSION, Regime
 from brinell.ingest.frame import Frame
 
-RISE = 1.7  # times the high end of what was learned
+# Limits, as multiples of the high end of what was learned. Load moves single bands the most.
+_LIMITS = np.full(FEATURES, 2.0)
+_LIMITS[[RMS, KURTOSIS]] = 1.7
 SUSTAINED = 3  # measurements in a row
 COLLAPSE = 4.0  # times quieter than the quiet end of what was learned
 MAX_REGIMES = 48  # enough for speeds from 1 to 10, wherever the ranges fall
@@ -115,18 +117,18 @@ class Baseline:
     ) -> tuple[Regime | None, Doubles]:
         """The best baseline at hand, and each feature over its limit; 0 where there is none."""
         if regime and regime.learned:
-            return regime, levels / (RISE * regime.high)
+            return regime, levels / (_LIMITS * regime.high)
         excess = np.zeros(FEATURES)
         if neighbour := self._nearest_learned(measurement):
             # A fault must not pass for normal just because the speed is new.
-            limits = RISE * neighbour.high
+            limits = _LIMITS * neighbour.high
             if measurement.rpm and neighbour.rpm:
                 limits[RMS] *= max(measurement.rpm / neighbour.rpm, 1) ** _SPEED_EXPONENT
             excess[[RMS, KURTOSIS]] = (levels / limits)[[RMS, KURTOSIS]]
             return neighbour, excess
         if regime and _has_impression(regime):
             # More load is louder and has to be learned, but it brings no impacts or clipping.
-            ratios = levels / (RISE * regime.high)
+            ratios = levels / (_LIMITS * regime.high)
             impacts = levels[KURTOSIS] > _EARLY_IMPACTS * regime.high[KURTOSIS]
             if clipped or (impacts and ratios[FIRST_BAND:].max() > 1):
                 return regime, ratios

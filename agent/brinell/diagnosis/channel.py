@@ -28,6 +28,7 @@ class Reading:
     spectrum: Spectrum
     indicators: dict[str, float]
     velocity: float  # on an unknown scale if the unit is
+    background: float  # the level between knocks and impacts
     flaw: str | None
     clipped: bool
 
@@ -41,7 +42,8 @@ class Reading:
         if measurement.unit and not flaw:
             figures["velocity_rms"] = velocity
         clipped = bool(spectrum.peak) and is_clipped(samples)
-        return cls(measurement.channels[index], spectrum, figures, velocity, flaw, clipped)
+        name, background = measurement.channels[index], background_level(spectrum)
+        return cls(name, spectrum, figures, velocity, background, flaw, clipped)
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,13 +72,13 @@ class Channel:
 
     def loudness(self, measurement: Frame, reading: Reading) -> float | None:
         """The level relative to the quiet end of this channel's running history, if it has one."""
-        rms = reading.indicators["rms"]
+        level = reading.background
         if quiet := self.baseline.quiet_level(measurement):
-            return rms / quiet
+            return level / quiet
         # A repaired machine is far quieter too, so the level alone cannot tell a stop.
         faulty = self.faulty_level
-        if faulty and 0 < COLLAPSE * rms < faulty and is_sensor_noise(reading.spectrum):
-            return rms / faulty
+        if faulty and COLLAPSE * level < faulty and is_sensor_noise(reading.spectrum):
+            return level / faulty
         return None
 
     def interrupt(self) -> None:
@@ -127,18 +129,11 @@ class Channel:
             measurement,
             case.regime,
             case.features,
-            _background(reading),
+            reading.background,
             case.evidence.depths,
             self._period(measurement),
         )
 
-    def note_fault(self, reading: Reading) -> None:
-        self.faulty_level = _background(reading)
-
     def _period(self, measurement: Frame) -> int:
         bursts = measurement.continuity is Continuity.BURST
         return self._machine.learn or (BURST_PERIOD if bursts else STREAM_PERIOD)
-
-
-def _background(reading: Reading) -> float:
-    return min(background_level(reading.spectrum), reading.indicators["rms"])

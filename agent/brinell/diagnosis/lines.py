@@ -4,9 +4,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from brinell.arrays import Floats
 from brinell.diagnosis.bearing import Orders, Part
+
+Mask = NDArray[np.bool]
 
 HARMONICS = 3
 TOLERANCE = 0.04  # a nameplate speed 2% off, and 2% of slip
@@ -22,6 +25,7 @@ _FLOOR_REACH = 0.4  # to each side, as a share of the fault order
 # Log-likelihood ratios against noise: each line at the first has 1 chance in about 100.
 _LINE_SIGNIFICANCE = 3.5
 _FAMILY_SIGNIFICANCE = 18.0
+_FUNDAMENTAL_SHARE = 0.6  # of the depth; with less, the impacts repeat at some other rate
 _CARRIER_LEAD = 1.15  # a fault's lines stand above their sidebands; shaft harmonics do not
 _SYNCHRONOUS = 0.002  # an order this near to a whole number is a shaft harmonic for all we know
 _LESSER_SHARE = 0.4  # of the first part's depth, for a further part to count
@@ -89,7 +93,7 @@ class Comb:
         found: list[Family] = []
         while family := self._strongest(spectra, heights, significance, limits):
             unexplained = ~self._explained_by(family, spectra)
-            if not self._is_shaft_harmonic(spectra.power[family.band], family.order):
+            if not self._is_shaft_harmonic(spectra, family):
                 found.append(family)
                 limits = np.maximum(limits, _LESSER_SHARE * family.depth)
                 unexplained &= self._same_shaft(family)
@@ -109,6 +113,7 @@ class Comb:
         credible = (
             (depths >= limits)
             & standing[:, :, 0]
+            & (heights[:, :, 0] > _FUNDAMENTAL_SHARE * depths)
             & standing[:, :, 1:].any(axis=2)
             & (significance.sum(axis=2) > _FAMILY_SIGNIFICANCE)
         )
@@ -127,8 +132,9 @@ class Comb:
             self._has_sidebands(spectra.power[band], part, order),
         )
 
-    def _is_shaft_harmonic(self, power: Floats, order: float) -> bool:
+    def _is_shaft_harmonic(self, spectra: Spectra, family: Family) -> bool:
         """Rubs, looseness and passing blades modulate at whole multiples of shaft speed."""
+        power, order = spectra.power[family.band], family.order
         whole = max(round(order), 1)
         distance = abs(order / whole - 1)
         if not _SYNCHRONOUS < distance < TOLERANCE:
@@ -147,7 +153,7 @@ class Comb:
         # A loose or unbalanced shaft gives even an outer race sidebands at shaft speed.
         return (self._orders.passage(part) or 1.0) * order / self._orders.strikes[part]
 
-    def _explained_by(self, family: Family, spectra: Spectra) -> np.ndarray:
+    def _explained_by(self, family: Family, spectra: Spectra) -> Mask:
         """Which teeth lie on the family's harmonics or their sidebands."""
         harmonics = np.arange(1, self.top / family.order + 1)[:, None] * family.order
         spacing = self._spacing(family.part, family.order)
@@ -157,11 +163,11 @@ class Comb:
         reach = round(spectra.resolution / self._step)
         taken = np.zeros(len(self.grid), bool)
         taken.put(lines[..., None] + np.arange(-reach, reach + 1), True, mode="clip")
-        explained = taken[self._teeth]
+        explained: Mask = taken[self._teeth]
         explained[self.parts.index(family.part)] = True
         return explained
 
-    def _same_shaft(self, family: Family) -> np.ndarray:
+    def _same_shaft(self, family: Family) -> Mask:
         """Which teeth fit the speed that the family shows.
 
         Slip makes the inner race's impacts faster, and those of the other parts slower.
@@ -169,7 +175,7 @@ class Comb:
         lead = self._scales - family.order / self._orders.strikes[family.part]
         inner = np.array([part is Part.INNER_RACE for part in self.parts])[:, None, None]
         expected = _SLIP * (inner.astype(int) - (family.part is Part.INNER_RACE))
-        fits: np.ndarray = np.abs(lead - expected) < _SLIP_SPREAD
+        fits: Mask = np.abs(lead - expected) < _SLIP_SPREAD
         return fits
 
     def _amplitude(self, power: Floats, order: float, offset: float) -> float:
@@ -177,8 +183,8 @@ class Comb:
         lines = self._index(np.add.outer((-offset, offset), order * self._harmonics))
         return float(np.sqrt(power.take(lines, mode="clip")).sum()) / lines.size
 
-    def _index(self, orders: np.ndarray) -> np.ndarray:
-        return (orders / self._step + 0.5).astype(np.intp)
+    def _index(self, orders: NDArray[np.floating]) -> NDArray[np.intp]:
+        return np.asarray(orders / self._step + 0.5).astype(np.intp)
 
 
 comb_for = lru_cache(maxsize=256)(Comb)  # sensors on like bearings share one

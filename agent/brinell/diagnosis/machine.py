@@ -42,15 +42,17 @@ class Machine(Options):
     bpfi: Order | None = None
     bsf: Order | None = None
     geometry: Geometry | None = None
-    # Measurements in the healthy baseline. By default the period is set by time instead.
+    # Measurements in each healthy baseline. The default differs for streams and bursts.
     learn: int | None = Field(None, ge=1)
     machine_class: MachineClass | None = None
     off_below: float | None = Field(None, gt=0)  # RMS, in g or mm/s where the unit is known
 
     @model_validator(mode="after")
-    def _one_source_of_orders(self) -> Self:
+    def _orders_agree(self) -> Self:
         if self.geometry and (self.bpfo or self.bpfi or self.bsf):
             raise ValueError("give either geometry or bpfo, bpfi and bsf, not both")
+        if self.bpfo and self.bpfi and self.bpfo > self.bpfi:
+            raise ValueError("bpfo is above bpfi, which no bearing has: are they swapped?")
         return self
 
     @property

@@ -15,7 +15,7 @@ _QUIET, _TYPICAL, _HIGH = 0.1, 0.5, 0.9  # quantiles; the last leaves out knocks
 FIRST_IMPRESSION = 5  # measurements, from which a baseline is of some use before it is learned
 
 
-class Regime(msgspec.Struct, dict=True):
+class Regime(msgspec.Struct):
     """A baseline never changes once it is learned, so no slow fault can creep into it."""
 
     rate: float

@@ -5,6 +5,7 @@ from enum import Enum, auto
 
 from brinell.diagnosis.channel import Case
 from brinell.diagnosis.verdict import NORMAL, UNKNOWN, Opinion, Refusal, Status
+from brinell.diagnosis.zones import DAMAGING_ZONE
 
 _CLIPPED = "the signal is clipped at the sensor's limit"
 
@@ -55,6 +56,8 @@ def rule(case: Case, accuser: Witness | None) -> Ruling:
 
 def _nothing_found(case: Case, opinion: Opinion | None, reasons: tuple[str, ...]) -> Ruling:
     comparison = case.comparison
+    if case.zone == DAMAGING_ZONE:  # not yet for long
+        return Ruling(Status.LEARNING, reasons)
     if opinion and opinion.label == NORMAL:
         return Ruling(Status.HEALTHY, reasons, NORMAL, opinion.confidence)
     label = UNKNOWN if case.opinion else NORMAL
@@ -80,7 +83,7 @@ def _reasons(case: Case) -> tuple[str, ...]:
     evidence, comparison = case.evidence, case.comparison
     reasons = [finding.reason for finding in evidence.findings]
     reasons += comparison.rises
-    if case.damaging:
+    if case.zone == DAMAGING_ZONE:
         reasons.append(f"velocity RMS is in ISO zone {case.zone}, which can cause damage")
     if case.opinion:
         accuses = isinstance(case.opinion, Opinion) and case.opinion.label not in (NORMAL, UNKNOWN)

@@ -13,7 +13,7 @@ _FEWEST_CLIPPED = 4
 _PILE_UP = 3  # a rounded sine dwells up to 2.4 times longer on its crest than just below it
 _SLOPE_TOP = 4.0  # Hz
 _SLOPE_SHARE = 0.4  # of all power
-_NOISE_FLATNESS = 0.45  # median power over mean power: 0.69 for white noise, less for a machine
+_NOISE_FLATNESS = 0.62  # median power over mean power: 0.69 for white noise, less for a machine
 
 
 def find_flaw(spectrum: Spectrum, rpm: float | None) -> str | None:
@@ -45,8 +45,8 @@ def is_clipped(samples: Floats) -> bool:
 
 def is_sensor_noise(spectrum: Spectrum) -> bool:
     """True if nothing of a machine shows: the spectrum is flat, or the last bits just flicker."""
-    flatness = np.median(spectrum.power) / spectrum.power.mean()
-    return bool(flatness > _NOISE_FLATNESS) or _is_coarse(spectrum.samples)
+    flat = np.median(spectrum.power) > _NOISE_FLATNESS * spectrum.power.mean()
+    return bool(flat) or _is_coarse(spectrum.samples)
 
 
 def _is_coarse(samples: Floats) -> bool:

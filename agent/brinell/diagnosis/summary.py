@@ -7,7 +7,7 @@ from dataclasses import replace
 from brinell.diagnosis.verdict import UNKNOWN, Status, Verdict
 
 # A finding stands once it covers this share of the running time, or this many measurements.
-SUSTAINED_SHARE = 1 / 3
+SUSTAINED_SHARE = 0.4
 SUSTAINED_COUNT = 10
 _FINDINGS = (Status.FAULT, Status.ANOMALY, Status.BAD_SIGNAL)
 
@@ -19,6 +19,7 @@ def summarise(verdicts: Sequence[Verdict]) -> Verdict:
     evidence. The time is that of the first.
     """
     running = [verdict for verdict in verdicts if verdict.status is not Status.OFF] or verdicts
+    running = [verdict for verdict in running if not verdict.gathering] or running
     status = _prevailing_status(running)
     alike = [verdict for verdict in running if verdict.status is status]
     labels = Counter(verdict.label for verdict in reversed(alike))

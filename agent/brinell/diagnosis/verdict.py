@@ -51,3 +51,4 @@ class Verdict:
     zone: str | None = None  # ISO velocity zone, A to D
     rpm: float | None = None
     clipped: bool = False
+    gathering: bool = False  # nothing is found, but a slow shaft has yet to turn enough to tell

@@ -11,6 +11,7 @@ from brinell.signal.spectrum import Complexes, Spectrum
 BAND_WIDTH = 1500.0  # Hz, about one housing resonance with its skirts
 SEGMENT_REVOLUTIONS = 32  # longer records are averaged in pieces, since slip blurs finer lines
 _MAX_WIDTHS = 8  # bands side by side; as many again straddle their edges
+_FEWEST_BINS = 32  # in a band
 _BLOCKS = 8  # per band, whitened one by one
 _EDGE_SAMPLES = 4  # the FFT joins a record's two ends, and the joint looks like an impact
 _DUST = np.float32(1e-12)  # power of rounding errors, which must not be raised to a signal
@@ -32,7 +33,7 @@ def band_envelopes(spectrum: Spectrum, shaft: float, top_order: float) -> Envelo
     """Demodulate each band, true up to `top_order`. `shaft` is the speed in Hz."""
     span = len(spectrum.bins) - 1
     top_bin = top_order * shaft / spectrum.resolution
-    wanted = max(BAND_WIDTH / spectrum.resolution, top_bin)
+    wanted = max(BAND_WIDTH / spectrum.resolution, top_bin, _FEWEST_BINS)
     widths = min(max(round(span / wanted), 1), _MAX_WIDTHS)
     block = span // (widths * _BLOCKS)
     width = block * _BLOCKS

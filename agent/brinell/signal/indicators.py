@@ -15,7 +15,8 @@ _SLOW_RPM = 600.0
 _FIRST_SOUND_BIN = 2  # below it, the Hann window mixes in the offset, which is not known
 _SKIRT = 1.5  # bins over which the window spreads a tone that lies on the edge of the band
 _MM_PER_S2 = 1000 * STANDARD_GRAVITY
-_MEDIAN_OF_NOISE = 0.6745  # median magnitude of Gaussian noise whose RMS is 1
+_TAIL_SHARE = 1 / 8  # of the samples, left out at each extreme
+_NOISE_SPREAD = 0.515  # mean magnitude of the rest, in Gaussian noise whose RMS is 1
 _LEVEL_SAMPLES = 499
 
 
@@ -35,9 +36,10 @@ def indicators(spectrum: Spectrum) -> dict[str, float]:
 
 def background_level(spectrum: Spectrum) -> float:
     """About the RMS that the signal would have without its knocks and impacts."""
-    spread = np.abs(spectrum.samples[:: len(spectrum.samples) // _LEVEL_SAMPLES + 1])
-    spread.sort()
-    return spectrum.peak * float(spread[len(spread) // 2]) / _MEDIAN_OF_NOISE
+    ordered = np.sort(spectrum.samples[:: len(spectrum.samples) // _LEVEL_SAMPLES + 1])
+    tail = int(_TAIL_SHARE * len(ordered))
+    spread = np.abs(ordered[tail : len(ordered) - tail] - ordered[len(ordered) // 2])
+    return spectrum.peak * float(spread.sum()) / len(spread) / _NOISE_SPREAD
 
 
 def velocity_bottom(rpm: float | None) -> float:

@@ -57,4 +57,5 @@ class Defect:
         """Stribeck's load distribution around a ball bearing."""
         edge = np.cos(np.pi * self._rig.load_zone)
         squeeze = (np.cos(2 * np.pi * turns_from_load) - edge) / (1 - edge)
-        return _UNLOADED_STRENGTH + np.maximum(squeeze, 0) ** 1.5
+        loading: Doubles = _UNLOADED_STRENGTH + np.maximum(squeeze, 0) ** 1.5
+        return loading

@@ -83,7 +83,7 @@ class Simulator:
 
     def _turn(self, speeds: Doubles) -> Doubles:
         """Shaft angle in turns at each sample, and after the last."""
-        turns = self._turns + np.concatenate([[0], np.cumsum(speeds)]) / (60 * self.rate)
+        turns: Doubles = self._turns + np.append(0, np.cumsum(speeds)) / (60 * self.rate)
         self._turns = turns[-1]
         return turns
 
