@@ -5,6 +5,7 @@ import sys
 
 import typer
 
+from brinell.cli import captures, check, control, evaluate, export, run, train
 from brinell.errors import BrinellError
 
 app = typer.Typer(
@@ -14,6 +15,18 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+for command in (
+    run.run,
+    check.check,
+    train.train,
+    export.export,
+    evaluate.evaluate,
+    control.reload,
+):
+    app.command()(command)
+app.add_typer(control.alarm, name="alarm", no_args_is_help=True)
+app.add_typer(control.sensor, name="sensor", no_args_is_help=True)
+app.add_typer(captures.captures, name="captures", no_args_is_help=True)
 
 
 def main() -> None:

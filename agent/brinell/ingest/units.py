@@ -10,6 +10,7 @@ _UNITS = {
     "mg": (Unit.G, 1e-3),
     "m/s2": (Unit.G, 1 / STANDARD_GRAVITY),
     "mm/s2": (Unit.G, 1e-3 / STANDARD_GRAVITY),
+    "in/s2": (Unit.G, 0.0254 / STANDARD_GRAVITY),
     "mm/s": (Unit.MM_PER_S, 1.0),
     "m/s": (Unit.MM_PER_S, 1e3),
     "in/s": (Unit.MM_PER_S, 25.4),

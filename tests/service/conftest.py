@@ -1,0 +1,24 @@
+import pytest
+
+from tests.support.agent import AgentProcess
+from tests.support.broker import Client, Mosquitto
+
+
+@pytest.fixture
+def broker(tmp_path):
+    with Mosquitto(tmp_path) as broker:
+        yield broker
+
+
+@pytest.fixture
+def client(broker):
+    with Client(broker.port) as client:
+        yield client
+
+
+@pytest.fixture
+def agent(tmp_path, broker):
+    """Not started yet, so that a test can configure it first."""
+    agent = AgentProcess(tmp_path / "agent", broker.port)
+    yield agent
+    agent.kill()
