@@ -68,6 +68,7 @@ def class_means(samples):
     [
         (Samples(FAULTS.features, 3 - FAULTS.labels), "a classifier trained on them scores"),
         (TASK.real[TASK.real.labels > 0], "100% of them are copies"),
+        (TASK.draw(FAULTS.labels, np.random.default_rng(0)), "100% of them are copies"),
         (Samples(class_means(FAULTS), FAULTS.labels), "vary only 0%"),
     ],
 )

@@ -19,6 +19,8 @@ COPY_DISTANCE = 1 / 3  # of the usual distance from a held-aside sample to its n
 _PER_CLASS = 300
 _MAX_DIMENSIONS = 512
 _SHRINKAGE = 0.1
+_SHIFTS = 16  # between one counted window and the next
+_MAX_SHIFTED = 1000
 
 
 @dataclass(frozen=True)
@@ -49,9 +51,9 @@ def check_samples(task: Task, generated: Samples, held: Samples) -> Check:
     teaching = generated + few[~np.isin(few.labels, classes)]
     copied, spreads = [], []
     for label in classes:
-        sets = [_flat(samples.of(label)) for samples in (generated, real, held)]
-        copied.append(_copied(*sets))
-        spreads.append(_spread(*sets))
+        fake, seen, unseen = (_flat(samples.of(label)) for samples in (generated, real, held))
+        copied.append(_copied(fake, np.concatenate([seen, _shifted(task, label)]), unseen))
+        spreads.append(_spread(fake, seen, unseen))
     return Check(
         generated_accuracy=_probe(task, teaching, held),
         real_accuracy=_probe(task, few, held),
@@ -88,6 +90,13 @@ def _probe(task: Task, teaching: Samples, held: Samples) -> float:
     probe.fit(np.tile(rows, (2, 1)) + noise, np.tile(teaching.labels, 2))
     predicted = probe.predict(describe(held.features))
     return Confusion.of(task.data.labels, held.labels, predicted).balanced_accuracy
+
+
+def _shifted(task: Task, label: int) -> Floats:
+    """Training windows at a fine hop, since a GAN that is fed fresh crops could copy any."""
+    data = task.data.holding(task.data.of_class(label))
+    hop = max(1, task.method.hop // _SHIFTS)
+    return _flat(task.transform(data.tile(task.method.window, hop, _MAX_SHIFTED)).features)
 
 
 def _copied(generated: Floats, real: Floats, held: Floats) -> np.ndarray:
