@@ -8,11 +8,13 @@ from brinell_training.augmenters import PLAIN_AUGMENTERS
 from brinell_training.method import Augmenter, Method
 from brinell_training.multiscale import multiscale
 from brinell_training.options import RunOptions
+from brinell_training.scalogram import scalogram
 
 T = TypeVar("T")
 
 METHODS: dict[str, Callable[[RunOptions], Method]] = {
     "multiscale": multiscale,
+    "scalogram": scalogram,
 }
 
 
