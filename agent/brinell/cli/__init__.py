@@ -5,7 +5,18 @@ import sys
 
 import typer
 
-from brinell.cli import captures, check, control, evaluate, export, run, train
+from brinell.cli import (
+    captures,
+    check,
+    control,
+    diagnose,
+    evaluate,
+    export,
+    fetch,
+    replay,
+    run,
+    train,
+)
 from brinell.errors import BrinellError
 
 app = typer.Typer(
@@ -18,9 +29,12 @@ app = typer.Typer(
 for command in (
     run.run,
     check.check,
+    diagnose.diagnose,
+    replay.replay,
     train.train,
     export.export,
     evaluate.evaluate,
+    fetch.fetch_cwru,
     control.reload,
 ):
     app.command()(command)

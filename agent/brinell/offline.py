@@ -1,0 +1,66 @@
+"""The agent's pipeline, run over one whole recording."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from brinell.alarms.alarm import AlarmEvent
+from brinell.diagnosis.classifier import Classifier
+from brinell.diagnosis.machine import Machine
+from brinell.diagnosis.summary import summarise
+from brinell.diagnosis.verdict import Status, Verdict
+from brinell.ingest.frame import Continuity, Frame
+from brinell.ingest.segmenter import measurements
+from brinell.pipeline import Pipeline
+
+BATCH_SAMPLES = 500_000
+
+
+@dataclass(slots=True)
+class Diagnosis:
+    verdicts: list[Verdict] = field(default_factory=list)
+    alarms: list[AlarmEvent] = field(default_factory=list)
+    seconds: float = 0.0  # of signal behind the verdicts
+    rate: float = 0.0
+
+    @property
+    def verdict(self) -> Verdict:
+        """For the recording as a whole."""
+        return summarise(self.verdicts)
+
+    @property
+    def statuses(self) -> Counter[Status]:
+        return Counter(verdict.status for verdict in self.verdicts)
+
+
+def diagnose(frames: Iterable[Frame], machine: Machine, classifier: Classifier | None) -> Diagnosis:
+    """Judge at least one frame, holding few samples at a time.
+
+    Scraps between gaps are judged as bursts, apart from the stream, so that a few of them cannot
+    outvote it. Whichever kind makes up more of the recording speaks for it.
+    """
+    pipeline = Pipeline()
+    kinds = {"stream": Diagnosis(), "bursts": Diagnosis()}
+    for kind in kinds:
+        pipeline.add_sensor(kind, machine, classifier)
+    for batch in _batches(frames):
+        for outcome in pipeline.judge(batch):
+            diagnosis = kinds[outcome.sensor]
+            diagnosis.verdicts.append(outcome.verdict)
+            diagnosis.seconds += outcome.measurement.duration
+            diagnosis.rate = outcome.measurement.rate
+            if outcome.event:
+                diagnosis.alarms.append(outcome.event)
+    return max(kinds.values(), key=lambda diagnosis: diagnosis.seconds)
+
+
+def _batches(frames: Iterable[Frame]) -> Iterator[list[tuple[str, Frame]]]:
+    batch, size = [], 0
+    for measurement in measurements(frames):
+        is_burst = measurement.continuity is Continuity.BURST
+        batch.append(("bursts" if is_burst else "stream", measurement))
+        size += measurement.samples.size
+        if size >= BATCH_SAMPLES:
+            yield batch
+            batch, size = [], 0
+    yield batch
