@@ -3,11 +3,11 @@
 import logging
 import time
 from contextlib import suppress
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from brinell.cli.common import Config
 from brinell.errors import BrinellError
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 
 
 def check(
-    config: Annotated[Path, typer.Option(help="The settings file.")],
+    config: Config,
     listen: Annotated[
         float,
         typer.Option(

@@ -67,6 +67,15 @@ def test_a_table_that_could_never_be_used_is_refused():
         Bench({"topic": "v/+"}, {"topic": "v/+"})
 
 
+def test_tables_without_wildcards_are_known_from_the_start_and_keep_their_names():
+    bench = Bench({"topic": "v/+"}, {"topic": "w/1", "name": "fan"}, {"topic": "w/2"})
+    assert bench.intake.named_sensors == [("fan", 1), ("w.2", 2)]
+    bench.send(MESSAGE, "v/fan")
+    assert bench.reasons == ["bad_name"]
+    with pytest.raises(BrinellError, match="'fan'"):
+        Bench({"topic": "a", "name": "fan"}, {"topic": "b", "name": "fan"})
+
+
 FILTERS = st.builds(
     lambda levels, last: "/".join([*levels, last]),
     st.lists(st.sampled_from("ab+"), max_size=2),

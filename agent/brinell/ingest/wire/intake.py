@@ -47,6 +47,10 @@ class Intake:
         wanted = (each.wanted_values for each in decoders if isinstance(each, SparkplugDecoder))
         self._nodes: Nodes[Route] = Nodes(set().union(*wanted))
         self.subscriptions = self._router.subscriptions
+        # The names and sources of the tables that describe exactly one sensor.
+        self.named_sensors = self._router.named_sensors
+        for name, source in self.named_sensors:
+            self.reserve(name, source)
 
     def receive(self, topic: str, payload: bytes, retained: bool, now: float) -> list[Delivery]:
         route = self._router.route(topic)

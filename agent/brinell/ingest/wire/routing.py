@@ -109,6 +109,7 @@ class Router:
         self._by_priority = sorted(self.sources, key=lambda source: -source.pattern.literals)
         self._routes: dict[str, Route] = {}
         _check_reachable(self.sources)
+        self.named_sensors = _named_sensors(self.sources)
         filters = (text for source in self.sources for text in source.filters())
         self.subscriptions = disjoint_filters(filters)
 
@@ -149,6 +150,11 @@ class Router:
         return targets
 
 
+def check_sources(tables: Sequence[WireSettings]) -> None:
+    """Raise BrinellError if the tables cannot be used together."""
+    Router(tables)
+
+
 def _check_reachable(sources: Sequence[Source]) -> None:
     taken: set[str] = set()
     for source in sources:
@@ -159,3 +165,17 @@ def _check_reachable(sources: Sequence[Source]) -> None:
             )
         if not source.wire.where:
             taken.add(source.pattern.filter)
+
+
+def _named_sensors(sources: Sequence[Source]) -> list[tuple[str, int]]:
+    named: dict[str, int] = {}
+    for source in sources:
+        if source.pattern.wildcards or source.wire.fields.sensor:
+            continue
+        try:
+            name = Origin(source, ()).name()
+        except RejectedError as error:
+            raise BrinellError(f"sensors[{source.index}].name is needed: {error}") from None
+        if named.setdefault(name, source.index) != source.index:
+            raise BrinellError(f"two [[sensors]] tables name a sensor {name!r}; set another name")
+    return list(named.items())
