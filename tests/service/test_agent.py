@@ -64,17 +64,23 @@ def test_a_silent_sensor_goes_stale_and_loses_its_levels_but_not_its_alarm(agent
     assert agent.metric("brinell_sensor_alarm") == 1
 
 
+def test_a_sensor_with_a_topic_of_its_own_goes_stale_without_ever_speaking(agent, client):
+    agent.configure('[[sensors]]\ntopic = "pump/vibration"\nname = "pump"\nstale_after = 1')
+    agent.start()
+    assert wait_for(lambda: client.states("pump"))[0]["status"] == "stale"
+
+
 def test_verdicts_resume_after_a_late_start_and_a_restart_of_the_broker(tmp_path):
     broker = Mosquitto(tmp_path)
     agent = AgentProcess(tmp_path, broker.port)
     try:
         agent.start(ready=False)
-        for _ in range(2):
+        for seed in range(2):
             wait_for(lambda: agent.get("/readyz")[0] == 503)
             assert agent.metric("brinell_mqtt_connected") == 0
             with broker, Client(broker.port) as client:
                 agent.wait_until("/readyz")
-                client.send("fan", machine().stream(2, {}))
+                client.send("fan", machine(seed).stream(2, {}))
                 assert wait_for(client.states)[0]["status"] == "learning"
     finally:
         agent.kill()

@@ -9,7 +9,7 @@ from brinell.alarms.history import History
 from brinell.alarms.recorder import Recorder
 from brinell.alarms.store import Store
 from brinell.errors import BrinellError
-from brinell.ingest.wire.intake import Drop, Intake
+from brinell.ingest.wire.intake import Drop
 from brinell.service import commands, systemd, topics
 from brinell.service.analysis import analyse, analyse_overdue
 from brinell.service.announcer import Announcer
@@ -147,7 +147,6 @@ class Agent:
             self._watch.include(self._config, settings)
             refuse_fixed_changes(self.settings, settings)
             models = load_models(settings)
-            Intake(settings.sensors, 1, self._on_drop)  # refuses tables that clash
         except BrinellError as error:
             self.reload_problem = str(error)
             raise

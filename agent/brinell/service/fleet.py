@@ -41,9 +41,12 @@ class Fleet:
         self._settings = settings
         self._models = models
         self._store = store
+        self._named = dict(self.intake.named_sensors)  # these go stale even if they never speak
+        for name, source in self._named.items():
+            self.admit(name, source)
         sources = {table.topic: index for index, table in enumerate(settings.sensors)}
         for name, record in store.records.items():
-            if record.topic in sources:
+            if record.topic in sources and name not in self._named:
                 self.intake.reserve(name, sources[record.topic])
                 self.admit(name, sources[record.topic])
 
@@ -117,7 +120,8 @@ class Fleet:
             if not sensor.is_stale and sensor.is_overdue(clock):
                 sensor.go_stale(now, clock)
                 self.announcer.state(sensor)
-            if crowded and sensor.is_stale and sensor.stored_revision is None:
+            known = sensor.stored_revision is not None or sensor.name in self._named
+            if crowded and sensor.is_stale and not known:
                 self.forget(sensor.name)
 
     def _restore(self, sensor: Sensor, record: SensorRecord) -> None:

@@ -67,7 +67,10 @@ class Inbox:
         return oldest.arrived if isinstance(oldest, Message) else now
 
     def put(self, message: Message) -> None:
-        if (self._muted_until or 2 * self.size > self._capacity) and self._sheds(message):
+        # 0 at half full and 1 at full, with this message in. An empty queue takes any one.
+        backlog = self.size
+        pressure = 2 * (backlog + message.size) / self._capacity - 1 if backlog else 0.0
+        if (pressure > 0 or self._muted_until) and self._sheds(message, pressure):
             self.shed += 1
         else:
             self._append(message)
@@ -98,12 +101,11 @@ class Inbox:
         if not self._ready.is_set():
             self._ready.set()
 
-    def _sheds(self, message: Message) -> bool:
+    def _sheds(self, message: Message, pressure: float) -> bool:
         muted_until = self._muted_until.get(message.topic)
         # The upper bound ends a mute when the clock is set back.
         if muted_until is not None and 0 < muted_until - message.arrived <= MUTE_SECONDS[1]:
             return True
-        pressure = 2 * self.size / self._capacity - 1  # 0 at half full, 1 at full
         if pressure >= 1 or self._random.random() < pressure * message.size / MUTING_BYTES:
             self._mute(message)
             return True

@@ -28,6 +28,7 @@ from pydantic_settings import (
 from brinell.alarms.alarm import AlarmTiming
 from brinell.diagnosis.machine import Machine
 from brinell.errors import BrinellError
+from brinell.ingest.wire.routing import check_sources
 from brinell.ingest.wire.settings import WireSettings
 from brinell.options import Options
 
@@ -127,10 +128,14 @@ def load_settings(path: Path) -> Settings:
     """Paths in the result are absolute, taken from the settings file's folder."""
     values = _merge(_read_toml(path), _overrides())
     try:
-        return Settings.model_validate(values, context=path.absolute().parent)
+        settings = Settings.model_validate(values, context=path.absolute().parent)
+        check_sources(settings.sensors)
     except ValidationError as error:
         problems = "; ".join(_describe(problem) for problem in error.errors())
         raise BrinellError(f"{path}: {problems}") from None
+    except BrinellError as error:
+        raise BrinellError(f"{path}: {error}") from None
+    return settings
 
 
 def _read_toml(path: Path) -> dict[str, object]:
