@@ -42,10 +42,13 @@ class AgentProcess:
     def configure(self, tables=SENSORS, *, top=""):
         self.config.write_text(f"{self._head}{top}\n{self._network}{tables}")
 
-    def start(self, *, ready=True, command=BRINELL, **options):
+    def launch(self, command=BRINELL, **options):
         with (self.folder / "agent.log").open("a") as log:
             arguments = [*command, "run", "--config", self.config]
             self.process = subprocess.Popen(arguments, stderr=log, **options)
+
+    def start(self, *, ready=True, **options):
+        self.launch(**options)
         self.wait_until("/readyz" if ready else "/healthz")
         return self
 

@@ -33,6 +33,11 @@ class Mosquitto:
             self.process.kill()
             self.process.wait()
 
+    def shut_down(self):
+        """In good order, so that it saves what it is set to keep."""
+        self.process.terminate()
+        self.process.wait()
+
     def freeze(self):
         self.process.send_signal(signal.SIGSTOP)
 

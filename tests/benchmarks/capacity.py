@@ -1,0 +1,208 @@
+"""Sensors per core, from CPU time, with the load coming through Mosquitto from another process.
+
+    python -m tests.benchmarks.capacity [--model FILE] [--peer PYTHON] [PART ...]
+
+PYTHON is an interpreter that has predictive-maintenance-mcp installed.
+"""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import numpy as np
+import psutil
+
+from brinell.simulator import Rig, Simulator
+from tests.benchmarks.published import PUBLISHED, untrained_model
+from tests.support.agent import AgentProcess
+from tests.support.broker import Client, Mosquitto
+from tests.support.load import Load
+
+RATE = 12_000
+LEARN = 5  # measurements, so that the baseline is in use while the clock runs
+WARM_SECONDS, TIMED_SECONDS = 8, 10
+
+BARE_SUBSCRIBER = """
+import sys, paho.mqtt.client as paho
+client = paho.Client(paho.CallbackAPIVersion.VERSION2)
+client.on_message = lambda *_: None
+client.connect("127.0.0.1", int(sys.argv[1]))
+client.subscribe("plant/#")
+client.loop_forever()
+"""
+PEER = """
+import logging, sys, time, numpy as np
+from predictive_maintenance_mcp.decision_support.diagnosis_pipeline import diagnose_vibration
+logging.disable()
+second = np.frombuffer(sys.stdin.buffer.read(), "f4").astype(float)
+def run(): return diagnose_vibration(second, 12000, 1800, bearing_id="6205", signal_unit="g")
+assert run()["bearing_faults"]
+began = time.process_time()
+for _ in range(200): run()
+print((time.process_time() - began) / 200)
+"""
+
+
+def cpu_seconds(pid):
+    """psutil's figure has steps of 10 ms; this is Linux's clock id for a process's CPU time."""
+    return time.clock_gettime((~pid << 3) | 2)
+
+
+def busy_share(*pids):
+    before, began = sum(map(cpu_seconds, pids)), time.monotonic()
+    time.sleep(TIMED_SECONDS)
+    return (sum(map(cpu_seconds, pids)) - before) / (time.monotonic() - began)
+
+
+def show(name, cost, note=""):
+    print(f"{name}: {cost * 1e3:.2f} ms, {1 / cost:,.1f} sensors a core{note}", flush=True)
+    return cost
+
+
+class Bench:
+    """Costs are CPU seconds for each 12,000 samples."""
+
+    def __init__(self, folder, broker, model, peer):
+        self.folder, self.broker, self.model, self.peer = folder, broker, model, peer
+        self.second = Simulator(Rig(), RATE).stream(1).samples[0]
+
+    @contextmanager
+    def agent(self, load, model=None):
+        folder = Path(tempfile.mkdtemp(dir=self.folder))
+        tables = f"{load.table}learn = {LEARN}\n"
+        top = f'model = "{model or self.model}"'
+        with AgentProcess(folder, self.broker.port, tables, top=top, name=folder.name) as agent:
+            yield agent
+
+    @contextmanager
+    def loaded(self, load, model=None):
+        """An agent that has been under this load for a while, and must keep up with it."""
+        with self.agent(load, model) as agent, load.start(self.broker.port):
+            time.sleep(WARM_SECONDS)
+            yield agent
+            expect_all_analysed(load, agent)
+
+    def cost(self, load, model=None):
+        with self.loaded(load, model) as agent:
+            return busy_share(agent.process.pid) * RATE / load.samples_per_second
+
+    def published(self, name):
+        pipeline = PUBLISHED[name]()
+        pipeline(self.second)
+        began = time.process_time()
+        for _ in range(20):
+            pipeline(self.second)
+        return show(f"published {name} pipeline", (time.process_time() - began) / 20)
+
+    def bare(self, load):
+        command = [sys.executable, "-c", BARE_SUBSCRIBER, str(self.broker.port)]
+        with subprocess.Popen(command) as subscriber, load.start(self.broker.port):
+            time.sleep(2)
+            cost = busy_share(subscriber.pid) / load.sensors
+            subscriber.kill()
+        return show("bare subscriber", cost)
+
+    def rivals(self):
+        ours = show("agent, 200 sensors", self.cost(Load(200)))
+        print(f"  the agent carries {self.published('scalogram') / ours:.0f} times as many")
+        print(f"  the agent takes {ours / self.bare(Load(200)):.1f} times its CPU")
+        if self.peer:
+            cost = float(subprocess.check_output([self.peer, "-c", PEER], input=self.second.data))
+            print(f"  the agent carries {show('peer', cost) / ours:.1f} times as many")
+
+    def methods(self):
+        for name in PUBLISHED:
+            model = self.folder / f"{name}.onnx"
+            model.write_bytes(untrained_model(name, "compact"))
+            ours = show(f"agent with compact {name}", self.cost(Load(100), model))
+            print(f"  the agent carries {self.published(name) / ours:.0f} times as many")
+
+    def inputs(self):
+        plain = show("binary stream", self.cost(Load(200)))
+        for name, load in {
+            "JSON, 5 decimals": Load(200, "json", decimals=5),
+            "JSON, 17 digits": Load(200, "json"),
+            "three-axis bursts, 25.6 kHz": Load(30, "binary", 25_600, 25_600, 3, "burst"),
+            "three-axis bursts, 51.2 kHz": Load(15, "binary", 51_200, 51_200, 3, "burst"),
+        }.items():
+            cost = self.cost(load)
+            show(name, cost, f", {cost / plain:.2f} times the binary stream")
+
+    def sizes(self):
+        for sensors in (50, 200, 500):
+            with self.loaded(Load(sensors)) as agent:
+                cost = busy_share(agent.process.pid) / sensors
+                memory = psutil.Process(agent.process.pid).memory_info().rss / 1e6
+                scrape, page = (slowest_answer(agent, path) for path in ("/metrics", "/"))
+            note = f", {memory:.0f} MB, scrape {scrape * 1e3:.0f} ms, page {page * 1e3:.0f} ms"
+            show(f"{sensors} sensors", cost, note)
+
+    def latency(self):
+        """From when the message with a measurement's last sample is due, to hearing its state."""
+        load, heard = Load(round(0.5 / self.cost(Load(200)))), []
+        with Client(self.broker.port, "brinell/sensors/+/state") as consumer:
+            consumer.paho.on_message = lambda _client, _data, state: (
+                state.retain or heard.append((int(state.topic.split("/")[2]), time.monotonic()))
+            )
+            with self.loaded(load):
+                time.sleep(3 * TIMED_SECONDS)
+        seconds, delays = [0] * load.sensors, []
+        for sensor, when in heard:
+            seconds[sensor] += 1
+            delays.append(when - load.due(sensor, (seconds[sensor] * RATE - 1) // load.length))
+        median, most = np.percentile(delays, [50, 99]) * 1e3
+        print(f"latency with {load.sensors} sensors: median {median:.0f} ms, 99% {most:.0f} ms")
+
+    def idle(self):
+        began = time.monotonic()
+        with self.agent(Load(1)) as agent:
+            print(f"ready in {time.monotonic() - began:.2f} s")
+            print(f"idle: {busy_share(agent.process.pid):.2%} of a core")
+
+    def shards(self):
+        """Two agents with disjoint filters, each given what takes 60% of a core."""
+        sensors = round(0.6 / self.cost(Load(200)))
+        with ExitStack() as stack:
+            loads = [Load(sensors, site=site) for site in ("north", "south")]
+            agents = [stack.enter_context(self.loaded(load)) for load in loads]
+            cost = busy_share(*(agent.process.pid for agent in agents)) / (2 * sensors)
+        show(f"two agents with {sensors} sensors each", cost)
+
+
+def expect_all_analysed(load, agent):
+    sent = (time.monotonic() - load.due(0, 0)) * load.samples_per_second
+    # Under three seconds of each sensor are unsent for its stagger, in flight or still gathering.
+    assert agent.metric("brinell_samples_analysed_total") > sent - 3 * load.samples_per_second
+    assert agent.metric("brinell_messages_dropped_total") == 0
+    assert agent.metric("brinell_samples_discarded_total") == 0
+
+
+def slowest_answer(agent, path):
+    seconds = []
+    for _ in range(5):
+        began = time.monotonic()
+        assert agent.get(path)[0] == 200
+        seconds.append(time.monotonic() - began)
+        time.sleep(0.5)
+    return max(seconds)
+
+
+def main():
+    parts = ("rivals", "methods", "inputs", "sizes", "latency", "idle", "shards")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(parts)}")
+    parser.add_argument("--model", type=Path, required=True)
+    parser.add_argument("--peer", metavar="PYTHON")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as name, Mosquitto(Path(name)) as broker:
+        bench = Bench(Path(name), broker, arguments.model.absolute(), arguments.peer)
+        for part in arguments.parts or parts:
+            getattr(bench, part)()
+
+
+if __name__ == "__main__":
+    main()
