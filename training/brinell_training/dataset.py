@@ -1,6 +1,6 @@
 """Labelled raw signal, kept whole so that training can draw fresh windows from it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -58,9 +58,13 @@ class Samples:
         return np.asarray(self.features[self.labels == label])
 
     def __add__(self, other: "Samples") -> "Samples":
+        return Samples.joined([self, other])
+
+    @staticmethod
+    def joined(parts: Sequence["Samples"]) -> "Samples":
         return Samples(
-            np.concatenate([self.features, other.features]),
-            np.concatenate([self.labels, other.labels]),
+            np.concatenate([part.features for part in parts]),
+            np.concatenate([part.labels for part in parts]),
         )
 
 

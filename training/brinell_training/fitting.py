@@ -10,13 +10,13 @@ from torch import nn
 from brinell.arrays import Floats
 from brinell_export.scoring import network_outputs
 from brinell_training.dataset import Samples
-from brinell_training.method import Augmentation, Task
+from brinell_training.method import STRANGER_SHARE, Augmentation, Task
 
 _WARM_UP = 0.05  # of the steps
 
 
 def fit(task: Task, augmentation: Augmentation, name: str = "classifier") -> nn.Module:
-    """Train the method's network on fresh real windows mixed with the augmentation."""
+    """Train the method's network on varied real windows mixed with the augmentation."""
     session, fitting = task.session, task.method.fitting
     stage = session.stage(name)
     network = task.method.network(task.classes).to(session.device)
@@ -27,6 +27,8 @@ def fit(task: Task, augmentation: Augmentation, name: str = "classifier") -> nn.
         network.parameters(), weight_decay=fitting.weight_decay, fused=True
     )
     weights = augmentation.loss_weights
+    if weights is not None and task.method.strangers:
+        weights = np.append(weights, weights.mean())
     loss = nn.CrossEntropyLoss(
         None if weights is None else session.tensor(weights),
         label_smoothing=fitting.label_smoothing,
@@ -53,8 +55,11 @@ def _batches(task: Task, augmentation: Augmentation, rng: np.random.Generator) -
     real: Floats = task.sizes.astype(np.float32)
     if augmentation.draw_weights is not None:
         real = real * augmentation.draw_weights
+    strangers = np.full(round(size * STRANGER_SHARE) if task.method.strangers else 0, task.classes)
+    size -= len(strangers)
     real_share = real.sum() / (real.sum() + len(extra)) if extra else 1.0
     real_size = max(1, round(size * real_share))
     while True:
-        batch = task.draw(rng.choice(task.classes, real_size, p=real / real.sum()), rng)
+        labels = rng.choice(task.classes, real_size, p=real / real.sum())
+        batch = task.lessons(np.concatenate([labels, strangers]), rng)
         yield batch + extra[rng.integers(len(extra), size=size - real_size)] if extra else batch

@@ -10,10 +10,13 @@ from torch import nn
 from brinell.arrays import Floats, Ints
 from brinell.diagnosis.transforms import AnyTransform
 from brinell_training.dataset import Dataset, Samples, Windows
+from brinell_training.physical.variation import GENTLE
 from brinell_training.session import Session
 
 MAX_CLASS_SIZE = 1000  # the most samples of one class that are held transformed, or generated
+STRANGER_SHARE = 0.25  # of a batch
 _TRANSFORM_BATCH = 256
+_MAX_POOL = 60_000
 
 Draw = Callable[[Dataset, Ints, int, np.random.Generator], Windows]
 
@@ -38,6 +41,9 @@ class Fitting:
     learning_rate: float = 3e-3
     weight_decay: float = 1e-2
     label_smoothing: float = 0.05
+    # Windows of each class that are drawn once and then reused, where a draw costs more than a
+    # step. None draws afresh for every batch.
+    pool: int | None = None
 
 
 @dataclass(frozen=True)
@@ -49,7 +55,10 @@ class Method:
     network: Callable[[int], nn.Module]
     fitting: Fitting
     gans: Mapping[str, Augmenter]  # by `--augment` name; the first is the default
-    draw: Draw = Dataset.crops  # the place for augmentation of the raw signal
+    draw: Draw = GENTLE  # the classifier's real windows; `Dataset.crops` leaves them as they are
+    # Windows like none of the classes. In training mode the network gives them one more logit.
+    strangers: Draw | None = None
+    gan_is_the_method: bool = True  # if not, the GAN stays only where it does no harm
     # Features as people see them: curves, height x width, or 3 x height x width.
     # The last axis of an image is time.
     view: Callable[[Floats], Floats] = np.asarray
@@ -86,9 +95,38 @@ class Task:
         """The label of each sample that must be added to make the classes equal."""
         return np.repeat(np.arange(self.classes), self.sizes.max() - self.sizes)
 
-    def draw(self, labels: Ints, rng: np.random.Generator) -> Samples:
+    def draw(self, labels: Ints, rng: np.random.Generator, how: Draw = Dataset.crops) -> Samples:
         """A fresh real sample of each given class."""
-        return self.transform(self.method.draw(self.data, labels, self.method.window, rng))
+        batches = np.array_split(labels, max(1, len(labels) // _TRANSFORM_BATCH))
+        return Samples.joined(
+            [self.transform(how(self.data, batch, self.method.window, rng)) for batch in batches]
+        )
+
+    def lessons(self, labels: Ints, rng: np.random.Generator) -> Samples:
+        """A sample of each given class for the classifier. The label `classes` is a stranger."""
+        if self.method.fitting.pool is None:
+            return self._fresh_lessons(labels, rng)
+        firsts, ends = (np.searchsorted(self._pool.labels, labels + n) for n in (0, 1))
+        return self._pool[rng.integers(firsts, ends)]
+
+    def _fresh_lessons(self, labels: Ints, rng: np.random.Generator) -> Samples:
+        known = labels < self.classes
+        lessons = self.draw(labels[known], rng, self.method.draw)
+        if self.method.strangers and not known.all():
+            lessons += self.draw(labels[~known], rng, self.method.strangers)
+        return lessons
+
+    @cached_property
+    def _pool(self) -> Samples:
+        assert self.method.fitting.pool is not None
+        each = min(self.session.scaled(self.method.fitting.pool), _MAX_POOL // self.classes)
+        sizes = [each] * self.classes
+        if self.method.strangers:
+            sizes.append(max(each, round(each * self.classes * STRANGER_SHARE)))
+        rng = self.session.rng("pool")
+        # Shuffled, since neighbouring rows share their random speed.
+        pool = self._fresh_lessons(rng.permutation(np.repeat(range(len(sizes)), sizes)), rng)
+        return pool[np.argsort(pool.labels, kind="stable")]
 
     def transform(self, windows: Windows) -> Samples:
         starts = range(0, len(windows.labels), _TRANSFORM_BATCH)

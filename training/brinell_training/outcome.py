@@ -10,6 +10,7 @@ from brinell_training.dataset import Samples
 from brinell_training.method import Task
 from brinell_training.quality import Check
 from brinell_training.splits import Split
+from brinell_training.validation import Trial
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,14 @@ class Generated:
 
 
 @dataclass(frozen=True)
+class Contest:
+    """The same recipe with the GAN and without it."""
+
+    with_gan: Trial
+    without_gan: Trial
+
+
+@dataclass(frozen=True)
 class Outcome:
     card: Card
     network: nn.Module  # the one exported
@@ -30,4 +39,5 @@ class Outcome:
     held: Samples
     confusion: Confusion  # on `held`, by a network that never saw it
     generated: Generated | None
+    contest: Contest | None
     warnings: list[str]

@@ -19,11 +19,12 @@ from brinell_training.loading import load_dataset
 from brinell_training.method import Augmentation, Method, Task
 from brinell_training.methods import find_augmenter, find_method
 from brinell_training.options import RunOptions
-from brinell_training.outcome import Generated, Outcome
+from brinell_training.outcome import Contest, Generated, Outcome
 from brinell_training.quality import check_samples
 from brinell_training.report import write_report
 from brinell_training.session import Session
 from brinell_training.splits import Basis, Split, split_dataset
+from brinell_training.validation import Trial, stressed
 
 log = logging.getLogger(__name__)
 
@@ -59,6 +60,7 @@ def _learn(
 ) -> Outcome:
     task = Task(method, split.train, session)
     held = task.transform(split.held.tile(method.window, method.hop, _HELD_PER_CLASS))
+    stress = stressed(Task(method, split.held, session))
     warnings: list[str] = []
     name, augmentation, generated = _augment(task, held, options.augment, warnings)
     if Basis.TIME in split.bases:
@@ -69,7 +71,17 @@ def _learn(
     for warning in warnings:
         log.warning("%s", warning)
 
-    network = fit(task, augmentation)
+    trial = Trial.of(fit(task, augmentation), task, stress)
+    contest = None
+    if name in method.gans:
+        contest = Contest(trial, Trial.of(fit(task, oversample(task), "no gan"), task, stress))
+        if contest.without_gan.beats(trial) and not (options.augment or method.gan_is_the_method):
+            name, trial = FALLBACK_AUGMENTER, contest.without_gan
+        log.info(
+            "log loss under changed speed and noise: %.3f with the GAN, %.3f without; keeping %s",
+            *(contest.with_gan.log_loss, contest.without_gan.log_loss, name),
+        )
+    network = trial.network
     predicted = score_features(network, held.features).logits.argmax(axis=1)
     confusion = Confusion.of(data.labels, held.labels, predicted)
     log.info("balanced accuracy on held-aside windows: %.1f%%", 100 * confusion.balanced_accuracy)
@@ -90,6 +102,7 @@ def _learn(
         generated_samples=len(generated.samples) if generated and generated.gan == name else 0,
         lowest_rate=data.lowest_rate,
         velocity=data.velocity,
+        calibration=trial.calibration,
         training={
             **options.model_dump(include={"size", "seed", "effort"}),
             "seconds": dict(zip(data.labels, data.seconds().tolist(), strict=True)),
@@ -98,7 +111,7 @@ def _learn(
         },
         scores={"balanced_accuracy": confusion.balanced_accuracy},
     )
-    return Outcome(card, network, split, task, held, confusion, generated, warnings)
+    return Outcome(card, network, split, task, held, confusion, generated, contest, warnings)
 
 
 def _augment(

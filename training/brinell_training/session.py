@@ -39,9 +39,12 @@ class Session:
     folder: Path | None = None  # of the checkpoints; None keeps none
     device: torch.device = field(default_factory=best_device)
 
+    def rng(self, purpose: str) -> np.random.Generator:
+        return np.random.default_rng([self.seed, zlib.crc32(purpose.encode())])
+
     def stage(self, name: str) -> "Stage":
         """Begin a step of the run. This seeds torch, so build the stage's networks afterwards."""
-        rng = np.random.default_rng([self.seed, zlib.crc32(name.encode())])
+        rng = self.rng(name)
         torch.manual_seed(int(rng.integers(2**63)))
         return Stage(name, rng, self)
 

@@ -28,6 +28,12 @@ def train(
     sample_rate: Annotated[
         float | None, typer.Option(help="The model's rate in Hz; recordings are resampled to it.")
     ] = None,
+    window: Annotated[
+        float | None, typer.Option(help="The seconds of signal that the default method takes in.")
+    ] = None,
+    physical: Annotated[
+        bool, typer.Option(help="Vary the signal's speed, noise, gain and mounting in training.")
+    ] = True,
 ) -> None:
     """Train a model from labelled recordings. Run it again to resume after an interruption."""
     from pydantic import ValidationError
@@ -41,6 +47,8 @@ def train(
         "size": size,
         "effort": effort,
         "sample_rate": sample_rate,
+        "window": window,
+        "physical": physical,
     }
     try:
         options = RunOptions.model_validate({k: v for k, v in given.items() if v is not None})

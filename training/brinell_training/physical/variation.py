@@ -89,6 +89,13 @@ class Variation:
         return np.asarray(noise * (1 / _levels(self.snr_db, shape[0], rng)))
 
 
+# For the papers' methods, whose short windows cannot be told apart under much change.
+GENTLE = Variation(
+    jitter=0.01, speed_share=0.1, max_speed_ratio=1.2, mounting_db=2.0, chain_share=0.1,
+    swell_db=1.0, noise_share=0.3, snr_db=(10.0, 30.0),
+)  # fmt: skip
+
+
 def pick_segments(data: Dataset, labels: Ints, rng: np.random.Generator) -> list[Segment]:
     """A segment of each given class. A long recording does not crowd out a short one."""
     picks = np.empty(len(labels), object)
