@@ -1,5 +1,6 @@
 """Metrics, health checks and the status page. Nothing here changes the agent."""
 
+import gzip
 import socket
 import threading
 from contextlib import suppress
@@ -7,11 +8,14 @@ from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from socketserver import TCPServer, ThreadingMixIn
 from typing import TYPE_CHECKING, Any, NamedTuple
-from urllib.parse import SplitResult, urlsplit
+from urllib.parse import parse_qsl
 
 from prometheus_client import generate_latest
 
 from brinell.errors import BrinellError
+from brinell.pages.budget import Budget
+from brinell.pages.rendering import live_policy
+from brinell.pages.status import overview_page, sensor_page, unknown_sensor_page
 from brinell.service.metrics import make_registry
 from brinell.service.settings import HttpSettings
 
@@ -21,6 +25,7 @@ if TYPE_CHECKING:
 MAX_CONNECTIONS = 32
 IDLE_SECONDS = 10
 METRICS_TYPE = "text/plain; version=0.0.4; charset=utf-8"
+PAGE_TYPE = "text/html; charset=utf-8"
 
 
 class Response(NamedTuple):
@@ -35,6 +40,7 @@ class WebServer(ThreadingMixIn, HTTPServer):
     def __init__(self, settings: HttpSettings, agent: "Agent") -> None:
         self._agent = agent
         self._registry = make_registry(agent)
+        self._page_budget = Budget()
         self._places = threading.BoundedSemaphore(MAX_CONNECTIONS)
         self.address_family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
         try:
@@ -51,8 +57,12 @@ class WebServer(ThreadingMixIn, HTTPServer):
         self.shutdown()
         self.server_close()
 
-    def respond(self, url: SplitResult) -> Response:
-        match url.path:
+    def respond(self, target: str) -> Response:
+        path, _, query = target.partition("?")
+        match path:
+            case "/":
+                page = self._page_budget.spend(lambda: self._page(dict(parse_qsl(query))))
+                return page or _check("too many people are looking; try again")
             case "/metrics":
                 return Response(generate_latest(self._registry), content_type=METRICS_TYPE)
             case "/healthz":
@@ -73,6 +83,15 @@ class WebServer(ThreadingMixIn, HTTPServer):
         finally:
             self._places.release()
 
+    def _page(self, query: dict[str, str]) -> Response:
+        agent = self._agent
+        if "sensor" not in query:
+            return Response(overview_page(agent, query), content_type=PAGE_TYPE)
+        if sensor := agent.fleet.sensors.get(query["sensor"]):
+            return Response(sensor_page(agent, sensor, query), content_type=PAGE_TYPE)
+        page = unknown_sensor_page(agent, query["sensor"])
+        return Response(page, HTTPStatus.NOT_FOUND, PAGE_TYPE)
+
 
 class _Handler(BaseHTTPRequestHandler):
     server: WebServer
@@ -92,14 +111,19 @@ class _Handler(BaseHTTPRequestHandler):
         """Scrapes would flood the log."""
 
     def _send_head(self) -> bytes:
-        response = self.server.respond(urlsplit(self.path))
-        self.send_response(response.status)
-        self.send_header("Content-Type", response.content_type)
-        self.send_header("Content-Length", str(len(response.body)))
+        body, status, content_type = self.server.respond(self.path)
+        self.send_response(status)
+        if content_type == PAGE_TYPE:
+            self.send_header("Content-Security-Policy", live_policy())
+            if "gzip" in self.headers.get("Accept-Encoding", ""):
+                body = gzip.compress(body, compresslevel=1)
+                self.send_header("Content-Encoding", "gzip")
+        self.send_header("Content-Type", content_type)
+        self.send_header("Content-Length", str(len(body)))
         self.send_header("Cache-Control", "no-store")
         self.send_header("X-Content-Type-Options", "nosniff")
         self.end_headers()
-        return response.body
+        return body
 
 
 def _check(problem: str | None) -> Response:

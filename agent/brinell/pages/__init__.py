@@ -1,0 +1,1 @@
+"""Pages for people: the running agent's status, and the diagnosis of a recording."""
