@@ -52,6 +52,11 @@ def test_a_bare_list_of_numbers_is_samples():
     assert Bench(sample_rate=1000).send([1, 2])[0].samples.tolist() == [[1, 2]]
 
 
+def test_a_byte_order_mark_and_a_closing_nul_make_no_difference():
+    (frame,) = Bench(sample_rate=1000).send(b'\xef\xbb\xbf{"samples": [1, 2]}\0')
+    assert frame.samples.tolist() == [[1, 2]]
+
+
 def test_paths_reach_into_objects_lists_and_dotted_keys():
     fields = {"samples": {"h": "ch.0.v", "v": "ch.1.v"}, "interval": "a.b", "shaft_hz": "m.hz"}
     message = {"ch": [{"v": PAIR[0]}, {"v": PAIR[1]}], "a.b": 0.001, "m": {"hz": 25}}

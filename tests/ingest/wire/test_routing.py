@@ -6,6 +6,8 @@ from hypothesis import strategies as st
 from paho.mqtt.client import topic_matches_sub
 
 from brinell.errors import BrinellError
+from brinell.ingest.wire.routing import check_sources
+from brinell.ingest.wire.settings import WireSettings
 from brinell.ingest.wire.topics import Pattern, disjoint_filters
 from tests.support.wire import Bench
 
@@ -64,7 +66,7 @@ def test_where_shares_a_topic_among_tables():
 
 def test_a_table_that_could_never_be_used_is_refused():
     with pytest.raises(BrinellError, match="two"):
-        Bench({"topic": "v/+"}, {"topic": "v/+"})
+        check_sources([WireSettings(topic="v/+")] * 2)
 
 
 def test_tables_without_wildcards_are_known_from_the_start_and_keep_their_names():
@@ -73,7 +75,7 @@ def test_tables_without_wildcards_are_known_from_the_start_and_keep_their_names(
     bench.send(MESSAGE, "v/fan")
     assert bench.reasons == ["bad_name"]
     with pytest.raises(BrinellError, match="'fan'"):
-        Bench({"topic": "a", "name": "fan"}, {"topic": "b", "name": "fan"})
+        check_sources([WireSettings(topic=topic, name="fan") for topic in "ab"])
 
 
 FILTERS = st.builds(

@@ -114,9 +114,11 @@ def test_an_imperfect_clock_still_shows_each_lost_message(clock):
 
 
 @pytest.mark.parametrize("bad", [b"", b"{", {"samples": [1e39], "sample_rate": RATE}])
-def test_a_rejected_message_is_a_gap_unless_the_counter_says_otherwise(bad):
+def test_a_rejected_message_is_a_gap_unless_counter_or_clock_says_otherwise(bad):
     assert pieces(play([part(0), bad, part(1)])) == [[0], [1]]
-    assert pieces(play([stamped(0), bad, stamped(1)])) == [[0], [1]]
+    assert pieces(play([stamped(0), bad, stamped(1) | {"timestamp": NOW + 0.08}])) == [[0], [1]]
+    assert pieces(play([stamped(0), bad, stamped(2)])) == [[0], [2]]
+    assert pieces(play([stamped(0), bad, stamped(1)])) == [[0, 1]]
     assert pieces(play([numbered(0), bad, numbered(1)])) == [[0, 1]]
 
 
@@ -164,6 +166,8 @@ def test_bursts_stand_alone_and_count_once():
 def test_no_loss_repeat_or_delay_splices_or_counts_twice(delays, make):
     """Each message gets a delay for each of its copies: none, one or two."""
     arrivals = sorted((n + delay, n) for n, copies in enumerate(delays) for delay in copies)
+    # The count goes on: repeats from its start, and then silence, would be a second replay.
+    arrivals.append((None, len(delays)))
     bench = play(make(n) for _, n in arrivals)
     for stretch in bench.stretches():
         assert (np.diff(stretch) == 1).all()

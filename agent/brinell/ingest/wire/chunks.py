@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from brinell.ingest.wire.drops import DropReason, RejectedError
+from brinell.ingest.wire.drops import DropReason, RejectedError, duplicate
 from brinell.ingest.wire.limits import MAX_BURST_BYTES, MAX_PENDING_BURSTS, MAX_PENDING_BYTES, MIB
 from brinell.ingest.wire.packet import BYTE, Body, Packet
 from brinell.ingest.wire.settings import Chunks
@@ -125,7 +125,7 @@ class Reassembler(Generic[Owner]):
         if burst and abs(now - burst.touched) > rules.timeout:
             self._abandon(key, "timed out")
         elif burst and burst.checksums.get(packet.index) == checksum:
-            raise RejectedError("the same chunk came before", DropReason.DUPLICATE)
+            raise duplicate()
         elif burst and not burst.admits(packet):
             self._abandon(key, "was cut off by another")
         burst = self._bursts.setdefault(key, _Burst(rules))

@@ -38,3 +38,15 @@ class RejectedError(Exception):
         super().__init__(detail)
         self.reason = reason
         self.sender: str | None = None  # the sensor's id, if the message got as far as giving it
+
+
+def duplicate() -> RejectedError:
+    return RejectedError("the same message came before", DropReason.DUPLICATE)
+
+
+def late() -> RejectedError:
+    return RejectedError("the stream had moved on without it", DropReason.LATE)
+
+
+def empty() -> RejectedError:
+    return RejectedError("no samples", DropReason.EMPTY)

@@ -8,10 +8,10 @@ from brinell.arrays import Floats
 from brinell.errors import BrinellError
 from brinell.ingest.frame import MAX_RATE, MIN_RATE, Frame, Unit
 from brinell.ingest.units import parse_unit
-from brinell.ingest.wire.drops import DropReason, RejectedError
+from brinell.ingest.wire.drops import DropReason, RejectedError, empty
 from brinell.ingest.wire.layout import Layout
 from brinell.ingest.wire.limits import MAX_RPM
-from brinell.ingest.wire.packet import EARLIEST_TIME, LATEST_TIME, Body, Packet
+from brinell.ingest.wire.packet import Body, Packet, is_date
 from brinell.ingest.wire.settings import WireSettings
 
 _FLOAT = np.dtype(np.float32)
@@ -28,7 +28,7 @@ class Framer:
     def frame(self, packet: Packet, now: float) -> Frame:
         body, channels = packet.body, packet.channels
         if body is None or not body.size:
-            raise RejectedError("no samples", DropReason.EMPTY)
+            raise empty()
         if body.ndim == 1:
             body, channels = self._layout.arrange(body), self._channels
         rate = self._sample_rate if packet.sample_rate is None else packet.sample_rate
@@ -36,9 +36,7 @@ class Framer:
             raise RejectedError(_rate_problem(rate), DropReason.BAD_RATE)
         unit, factor = _sent_unit(packet.unit) if packet.unit else self._unit
         samples = _finite_floats(body, factor * self._scale)
-        time = packet.timestamp
-        if time is None or not EARLIEST_TIME <= time < LATEST_TIME:
-            time = now - samples.shape[1] / rate
+        time = packet.timestamp if is_date(packet.timestamp) else now - samples.shape[1] / rate
         rpm = None if packet.rpm is None else checked_rpm(packet.rpm)
         return Frame(samples, rate, time, unit, rpm, channels)
 

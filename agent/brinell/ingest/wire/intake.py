@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from brinell.ingest.frame import Frame
@@ -70,8 +71,7 @@ class Intake:
         self._chunks.expire(now)
         deliveries = self._read_all(self._nodes.expire(now), now)
         for sensor in self._sensors:
-            if sensor.stream.waiting:
-                deliveries += _deliveries(sensor, sensor.stream.expire(now))
+            deliveries += _deliveries(sensor, sensor.stream.expire(now))
         return deliveries
 
     def requests(self) -> list[tuple[str, bytes]]:
@@ -168,22 +168,27 @@ class Intake:
         self, shared: Origin, packets: list[Packet], now: float, messages: int = 1
     ) -> list[Delivery]:
         """A bad waveform among several costs only itself, and its message is counted once."""
+
+        def reject(origin: Origin, error: RejectedError) -> None:
+            nonlocal messages
+            self._note_loss(origin, error)
+            self._report(origin, messages, error)
+            messages = 0
+
         deliveries: list[Delivery] = []
         for packet in packets:
-            origin = shared if packet.sensor is None else shared.with_sender(packet.sensor)
+            origin = shared.with_sender(packet.sensor)
             source = origin.source
             try:
                 frame = source.framer.frame(packet, now)
                 sensor = self._sensors.admit(origin)
-                if frame.rpm is None:
-                    rpm = source.speeds.rpm(origin.levels, now) if source.speeds else None
-                    frame.rpm = source.wire.rpm if rpm is None else rpm
-                for ready in sensor.stream.push(frame, packet, now):
-                    deliveries.append(Delivery(sensor.name, source.index, ready))
             except RejectedError as error:
-                self._note_loss(origin, error)
-                self._report(origin, messages, error)
-                messages = 0
+                reject(origin, error)
+                continue
+            if frame.rpm is None:
+                frame.rpm = source.rpm(origin.levels, now)
+            ready = sensor.stream.push(frame, packet, now, partial(reject, origin))
+            deliveries += _deliveries(sensor, ready)
         return deliveries
 
     def _reject(self, targets: list[Target], error: RejectedError) -> None:

@@ -1,5 +1,6 @@
 """JSON messages, read by configurable paths."""
 
+from codecs import BOM_UTF8
 from typing import Any
 
 import msgspec
@@ -107,7 +108,8 @@ def parse(payload: bytes) -> Any:
     if len(payload) > MAX_CONTAINERS and sum(map(payload.count, b"[{")) > MAX_CONTAINERS:
         raise RejectedError(f"over {MAX_CONTAINERS} lists and objects", DropReason.TOO_LARGE)
     try:
-        return msgspec.json.decode(payload)
+        # Windows tools put a byte order mark first, and C firmware sends a string's closing NUL.
+        return msgspec.json.decode(payload.removeprefix(BOM_UTF8).removesuffix(b"\0"))
     except RecursionError:
         raise RejectedError("the JSON is nested too deeply", DropReason.TOO_LARGE) from None
     except ValueError as error:

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from brinell.ingest.wire.drops import DropReason, RejectedError
+from brinell.ingest.wire.drops import RejectedError, empty
 from brinell.ingest.wire.layout import Layout, check_channel_count
 from brinell.ingest.wire.limits import MAX_CHANNELS
 from brinell.ingest.wire.packet import BYTE, Body, describe, listing
@@ -30,7 +30,7 @@ class Shapes:
 
     def read(self, value: Any) -> Samples:
         if not value and isinstance(value, list | dict | str):
-            raise RejectedError("no samples", DropReason.EMPTY)
+            raise empty()
         if isinstance(value, dict):
             if all(key.isdecimal() and isinstance(row, dict) for key, row in value.items()):
                 return self._named_rows(_in_order(value))
@@ -81,7 +81,7 @@ class Shapes:
         if not all(isinstance(row, list) and len(row) == width for row in rows):
             raise RejectedError("lists of samples differ in length")
         if not width:
-            raise RejectedError("no samples", DropReason.EMPTY)
+            raise empty()
         table = _numbers(list(chain.from_iterable(rows))).reshape(len(rows), width)
         counts = [len(self._channels)] if self._channels else range(1, MAX_CHANNELS + 1)
         fitting = [body for body in (table, table.T) if len(body) in counts]

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from brinell.ingest.wire.drops import DropReason, RejectedError
+from brinell.ingest.wire.drops import DropReason, RejectedError, empty
 from brinell.ingest.wire.limits import MAX_CHANNELS
 from brinell.ingest.wire.packet import BYTE, Body, describe
 from brinell.ingest.wire.settings import WireSettings
@@ -40,7 +40,7 @@ class Layout:
         """One row for each of the arrays, which this layout reads as a single channel."""
         check_channel_count(len(channels))
         if not channels or not all(flat.size for flat in channels.values()):
-            raise RejectedError("no samples", DropReason.EMPTY)
+            raise empty()
         rows = {name: self.arrange(flat) for name, flat in channels.items()}
         if any(len(name) > MAX_NAME_LENGTH or not name.isprintable() for name in rows):
             raise RejectedError("a channel's name is too long, or holds a control character")

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import islice
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +14,7 @@ from brinell.ingest.wire.drops import RejectedError
 from brinell.ingest.wire.settings import WireSettings
 
 # The years 2001 to 2286. Other times count from a sensor's boot, or its clock is unset.
-EARLIEST_TIME, LATEST_TIME = 1e9, 1e10
+_EARLIEST_TIME, _LATEST_TIME = 1e9, 1e10
 _TICKS_PER_SECOND = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}
 _MAX_TEXT = 200
 
@@ -83,9 +83,13 @@ class FactReader:
             return ticks / _TICKS_PER_SECOND[self._time_unit]
         # A present-day Unix time shows its unit by its size.
         for per_second in _TICKS_PER_SECOND.values():
-            if EARLIEST_TIME <= ticks / per_second < LATEST_TIME:
+            if is_date(ticks / per_second):
                 return ticks / per_second
         return ticks
+
+
+def is_date(seconds: float | None) -> TypeGuard[float]:
+    return seconds is not None and _EARLIEST_TIME <= seconds < _LATEST_TIME
 
 
 def describe(value: object) -> str:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from brinell.errors import BrinellError
 from brinell.ingest.wire.binary import BinaryDecoder
-from brinell.ingest.wire.drops import DropReason, RejectedError
+from brinell.ingest.wire.drops import RejectedError, empty
 from brinell.ingest.wire.framing import Framer
 from brinell.ingest.wire.json_decoder import JsonDecoder, JsonFacts
 from brinell.ingest.wire.packet import Packet, whole_number
@@ -43,6 +43,11 @@ class Source:
         self.speeds = Speeds(wire.speed) if wire.speed else None
         closing = wire.chunks.closing if wire.chunks else None
         self.closing = closing and (Pattern(closing.topic), JsonFacts(wire, closing.fields))
+
+    def rpm(self, levels: tuple[str, ...], now: float) -> float | None:
+        """The speed of a sensor whose message gives none."""
+        heard = self.speeds.rpm(levels, now) if self.speeds else None
+        return self.wire.rpm if heard is None else heard
 
     def filters(self) -> list[str]:
         closing = self.closing and self.closing[0]
@@ -87,7 +92,7 @@ class Target:
             packet.index = None
             return packet
         if not packet.body.size:
-            raise RejectedError("no samples", DropReason.EMPTY)
+            raise empty()
         if self.match.index is not None:
             with suppress(ValueError):
                 packet.index = whole_number(self.match.index)
@@ -152,7 +157,9 @@ class Router:
 
 def check_sources(tables: Sequence[WireSettings]) -> None:
     """Raise BrinellError if the tables cannot be used together."""
-    Router(tables)
+    sources = [Source(index, wire) for index, wire in enumerate(tables)]
+    _check_reachable(sources)
+    _named_sensors(sources)
 
 
 def _check_reachable(sources: Sequence[Source]) -> None:

@@ -1,7 +1,6 @@
 """Puts numbered or timestamped messages back in order, and finds the gaps between them."""
 
 from collections import deque
-from collections.abc import Hashable
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Generic, Protocol, TypeVar
@@ -61,22 +60,24 @@ class CounterRuler:
 class ClockRuler:
     """Timestamps, compared with a forecast from the samples that came before.
 
-    The forecast follows the earliest stamps, so in a fast replay nothing is a gap.
     Jitter makes a few stamps late, whereas lost samples make all the later ones late.
+    The forecast follows the earliest stamps, and a sender that has just run ahead of real time
+    may pause for as long as it gained, so in a fast replay nothing is a gap.
     """
 
     _DRIFT = 0.12  # a sensor's rate may be 10% off
     _SMOOTHING = 0.25  # enough to follow that drift within the allowance
 
     def __init__(self) -> None:
-        self._last = self._forecast = self._duration = 0.0
+        self._last = self._forecast = self._duration = self._lead = 0.0
         self._whole_seconds = True
 
     def ahead(self, entry: Entry[T]) -> float:
         if entry.position < self._last:
             return -1.0
         lateness = entry.position - self._forecast
-        return lateness / self._duration if lateness > self._allowance(entry) else 0.0
+        excused = lateness <= max(self._allowance(entry), self._lead)
+        return 0.0 if excused else lateness / self._duration
 
     def catches_up(self, entries: list[Entry[T]]) -> bool:
         if entries[0].position < self._last:
@@ -92,10 +93,13 @@ class ClockRuler:
         return False
 
     def advance(self, entry: Entry[T]) -> None:
-        start = entry.position
-        if entry.follows and start > self._forecast:
-            lateness = min(start - self._forecast, self._allowance(entry))
-            start = self._forecast + self._SMOOTHING * lateness
+        start, allowance = entry.position, self._allowance(entry)
+        lateness = start - self._forecast
+        paused = allowance < lateness <= self._lead
+        if entry.follows and lateness > 0 and not paused:
+            start = self._forecast + self._SMOOTHING * min(lateness, allowance)
+        racing = entry.follows and -lateness > self._duration / 2
+        self._lead = self._lead - lateness if racing else 0.0
         self._last, self._duration = entry.position, entry.duration
         self._forecast = start + entry.duration
         self._whole_seconds &= entry.position % 1 == 0
@@ -105,20 +109,6 @@ class ClockRuler:
         if self._whole_seconds and entry.position % 1 == 0 and self._duration % 1:
             return half_a_message + 1.0  # such a clock hides up to a second
         return half_a_message
-
-
-class Repeats:
-    """Recognises a message that was seen lately."""
-
-    def __init__(self) -> None:
-        self._seen: deque[int] = deque(maxlen=REMEMBERED)
-
-    def seen(self, identity: Hashable) -> bool:
-        fingerprint = hash(identity)
-        if fingerprint in self._seen:
-            return True
-        self._seen.append(fingerprint)
-        return False
 
 
 class Sequencer(Generic[T]):

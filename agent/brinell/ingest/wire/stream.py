@@ -1,93 +1,92 @@
 """One sensor's frames, each marked with how it joins the one before."""
 
 import math
-import zlib
+from collections.abc import Callable
 
 from brinell.ingest.frame import Continuity, Frame, Unit
-from brinell.ingest.wire.drops import DropReason, RejectedError
+from brinell.ingest.wire.drops import RejectedError, late
 from brinell.ingest.wire.packet import Packet
-from brinell.ingest.wire.sequence import ClockRuler, CounterRuler, Entry, Repeats, Sequencer
+from brinell.ingest.wire.repeats import Piece, RepeatFilter
+from brinell.ingest.wire.sequence import ClockRuler, CounterRuler, Entry, Sequencer
 
 MAX_PAUSE = 5.0  # seconds; after a longer one the sensor had stopped, whatever its counter says
 RATE_TOLERANCE = 1e-3  # a rate that is measured anew for each message wobbles
 
-_Item = tuple[Frame, int]  # with the era in which it arrived
-
 
 class Stream:
-    def __init__(self, burst: bool) -> None:
-        self._burst = burst
-        self._repeats = Repeats()
-        self._sequencer: Sequencer[_Item] | None = None
+    def __init__(self, bursts: bool) -> None:
+        self._bursts = bursts
+        self._repeats = RepeatFilter(bursts)
+        self._sequencer: Sequencer[Piece] | None = None
         self._numbered = False
         # Each interruption starts a new era, and frames of different eras never join.
         self._era = 0
         self._run: int | None = None
-        self._latest: tuple[int | None, int] | None = None
+        self._doubtful = False  # a message was rejected, which may have been one of this stream
+        self._due = math.inf  # the timestamp that would follow the latest with no sample missing
         self._kind: tuple[int, tuple[str, ...], Unit | None] | None = None
         self._rate = 0.0
         self._end = 0.0
-
-    @property
-    def waiting(self) -> bool:
-        return self._sequencer is not None and self._sequencer.waiting
 
     def interrupt(self) -> None:
         self._era += 1
 
     def lose_message(self) -> None:
         """A counter shows by itself whether a rejected message was part of the stream."""
-        if not self._numbered:
-            self.interrupt()
+        self._doubtful = not self._numbered
 
-    def push(self, frame: Frame, packet: Packet, now: float) -> list[Frame]:
-        position: float | None = packet.seq
-        if packet.run != self._run:
-            self._run = packet.run
+    def push(
+        self, frame: Frame, packet: Packet, now: float, reject: Callable[[RejectedError], None]
+    ) -> list[Frame]:
+        """The frames that are now in order. `reject` may be called later, for one that waits."""
+        stamp = packet.timestamp
+        seamless = stamp is not None and abs(stamp - self._due) < 1 / frame.rate
+        if packet.run != self._run or (self._doubtful and not seamless):
             self.interrupt()
-        if position is None and packet.run is None:
-            position = packet.timestamp
-        if position is not None or packet.burst is not None:
-            self._refuse_repeat(frame, packet)
-        if self._burst:
-            frame.continuity = Continuity.BURST
-            return [frame]
-        if position is None and self._sequencer is None:
-            return [self._join(frame, self._era, follows=True)]
-        return self._push_in_order(frame, position, packet.seq is not None, now)
+        self._run, self._doubtful = packet.run, False
+        self._due = math.inf if stamp is None else stamp + frame.duration
+        ordered = packet.run is not None
+        piece = Piece(frame, packet.seq, stamp, packet.burst, ordered, now, self._era, reject)
+        return self._place_all(self._repeats.push(piece))
 
     def expire(self, now: float) -> list[Frame]:
-        return self._join_all(self._sequencer.expire(now)) if self._sequencer else []
+        return self._place_all(self._repeats.expire(now)) + self._release(now)
 
-    def _refuse_repeat(self, frame: Frame, packet: Packet) -> None:
-        content = (packet.seq, zlib.crc32(frame.samples.data))
-        # A sender that retries may stamp the message anew.
-        retried = content == self._latest and packet.seq is not None and not self._burst
-        if retried or self._repeats.seen((content, packet.timestamp, packet.burst)):
-            raise RejectedError("the same message came before", DropReason.DUPLICATE)
-        self._latest = content
+    def _place_all(self, pieces: list[Piece]) -> list[Frame]:
+        return [frame for piece in pieces for frame in self._place(piece)]
 
-    def _push_in_order(
-        self, frame: Frame, position: float | None, numbered: bool, now: float
-    ) -> list[Frame]:
+    def _place(self, piece: Piece) -> list[Frame]:
+        frame = piece.frame
+        if self._bursts:
+            frame.continuity = Continuity.BURST
+            return [frame]
+        numbered = piece.seq is not None
+        position = piece.seq if numbered or piece.ordered else piece.timestamp
+        if position is None and self._sequencer is None:
+            return [self._join(piece, follows=True)]
         earlier: list[Frame] = []
         if self._sequencer is None or position is None or numbered != self._numbered:
-            earlier = self.expire(math.inf)
+            earlier = self._release(math.inf)
             self._numbered = numbered
             if position is None:
                 self._sequencer = None
-                return [*earlier, self._join(frame, self._era, follows=False)]
+                return [*earlier, self._join(piece, follows=False)]
             self._sequencer = Sequencer(CounterRuler() if numbered else ClockRuler())
-        entry = Entry((frame, self._era), position, now, frame.samples.nbytes, frame.duration)
+        entry = Entry(piece, position, piece.arrival, frame.samples.nbytes, frame.duration)
         if self._sequencer.is_late(entry):
-            raise RejectedError("the stream had moved on without it", DropReason.LATE)
+            piece.reject(late())
+            return earlier
         return earlier + self._join_all(self._sequencer.push(entry))
 
-    def _join_all(self, entries: list[Entry[_Item]]) -> list[Frame]:
-        return [self._join(*entry.item, entry.follows) for entry in entries]
+    def _release(self, now: float) -> list[Frame]:
+        return self._join_all(self._sequencer.expire(now)) if self._sequencer else []
 
-    def _join(self, frame: Frame, era: int, follows: bool) -> Frame:
-        kind = (era, frame.channels, frame.unit)
+    def _join_all(self, entries: list[Entry[Piece]]) -> list[Frame]:
+        return [self._join(entry.item, entry.follows) for entry in entries]
+
+    def _join(self, piece: Piece, follows: bool) -> Frame:
+        frame = piece.frame
+        kind = (piece.era, frame.channels, frame.unit)
         if (
             follows
             and kind == self._kind
@@ -97,5 +96,5 @@ class Stream:
             frame.continuity, frame.rate = Continuity.CONTINUES, self._rate
         else:
             self._kind, self._rate = kind, frame.rate
-        self._end = frame.time + frame.samples.shape[1] / frame.rate
+        self._end = frame.time + frame.duration
         return frame

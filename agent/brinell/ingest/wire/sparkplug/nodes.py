@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 from weakref import WeakValueDictionary
 
-from brinell.ingest.wire.drops import DropReason, RejectedError
-from brinell.ingest.wire.sequence import CounterRuler, Entry, Repeats, Sequencer
+from brinell.ingest.wire.drops import RejectedError, duplicate, late
+from brinell.ingest.wire.sequence import REMEMBERED, CounterRuler, Entry, Sequencer
 from brinell.ingest.wire.sparkplug.payload import (
     BYTE_VALUED,
     SIGNED_BITS,
@@ -33,7 +33,7 @@ class Node(Generic[Tag]):
     def __init__(self, address: Address, run: int) -> None:
         self.command_topic = address.command_topic
         self.sequencer: Sequencer[_Message[Tag]] = Sequencer(CounterRuler())
-        self.repeats = Repeats()
+        self.fingerprints: deque[int] = deque(maxlen=REMEMBERED)
         self.run = run  # changes when a message may have been missed
         self.life = 0  # changes when the node is born or dies
         self.asked = float("-inf")
@@ -96,12 +96,14 @@ class Nodes(Generic[Tag]):
         if payload.seq is None:
             earlier = self._restart(node) if kind == "NBIRTH" else []
             return earlier + self._apply(message, numbered=False)
-        if node.repeats.seen((address, kind, zlib.crc32(data))):
-            return _refuse(payload, "the same message came before", DropReason.DUPLICATE)
+        fingerprint = hash((address, kind, zlib.crc32(data)))
+        if fingerprint in node.fingerprints:
+            return _refuse(payload, duplicate())
+        node.fingerprints.append(fingerprint)
         earlier = self._restart(node) if kind == "NBIRTH" else []
         entry = Entry(message, payload.seq, now, len(data))
         if node.sequencer.is_late(entry):
-            return _refuse(payload, "the stream had moved on without it", DropReason.LATE)
+            return _refuse(payload, late())
         return earlier + self._apply_all(node, node.sequencer.push(entry))
 
     def recall_birth(self, address: Address, data: bytes) -> None:
@@ -213,8 +215,8 @@ def _signed(metric: Metric) -> object:
     return (metric.value + half) % (2 * half) - half
 
 
-def _refuse(payload: Payload, detail: str, reason: DropReason) -> list[Reading[Tag]]:
+def _refuse(payload: Payload, error: RejectedError) -> list[Reading[Tag]]:
     """Only a message with samples counts as dropped."""
     if payload.has_arrays:
-        raise RejectedError(detail, reason)
+        raise error
     return []
