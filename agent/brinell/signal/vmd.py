@@ -26,21 +26,24 @@ def _block_gains(power: Floats, modes: int, penalty: float, iterations: int) -> 
     # Frequencies are scaled so that a mode's filter is 1 / (1 + distance ** 2).
     top = 0.5 * penalty**0.5
     frequency = np.linspace(0, top, bins, endpoint=False, dtype=np.float32)
-    moments = np.stack([np.ones_like(frequency), frequency], axis=1)
-    centres = np.empty((modes, windows, 1), np.float32)
-    centres[:] = np.linspace(0, top, modes, endpoint=False)[:, None, None]
+    # Products with this give each distance, and each mode's power and moment, in one call.
+    basis = np.stack([np.ones_like(frequency), frequency])
+    offsets = np.ones((modes * windows, 2), np.float32)
+    offsets[:, 0] = np.linspace(0, -top, modes, endpoint=False).repeat(windows)
     gains = np.zeros((modes, windows, bins), np.float32)
     unclaimed = np.ones_like(power)
     work = np.empty_like(gains)
+    rows = work.reshape(-1, bins)
+    pairs = list(zip(gains, work, strict=True))
     for _ in range(iterations):
-        np.square(np.subtract(frequency, centres, out=work), out=work)
+        np.square(np.matmul(offsets, basis, out=rows), out=rows)
         work += 1
-        for gain, attenuation in zip(gains, work, strict=True):
+        for gain, attenuation in pairs:
             unclaimed += gain
             np.divide(unclaimed, attenuation, out=gain)
             unclaimed -= gain
         np.square(gains, out=work)
         work *= power
-        sums = work @ moments
-        centres = sums[..., 1:] / (sums[..., :1] + _TINY)
+        total, moment = basis @ rows.T
+        offsets[:, 0] = -moment / (total + _TINY)
     return gains

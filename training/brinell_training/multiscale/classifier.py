@@ -38,24 +38,26 @@ class _Branch(nn.Module):
         self.pool = pool
         self.first = _block(1, channels)
         # Convolutions and pooling cannot tell one frequency from another; these let them.
-        self.bin_gain = nn.Parameter(torch.randn(channels, length) * _BIN_SPREAD)
-        self.bin_offset = nn.Parameter(torch.randn(channels, length) * _BIN_SPREAD)
+        self.bin_gain = nn.Parameter(torch.randn(channels, 1, length) * _BIN_SPREAD)
+        self.bin_offset = nn.Parameter(torch.randn(channels, 1, length) * _BIN_SPREAD)
         self.rest = nn.Sequential(_block(channels, channels), _block(channels, channels))
         self.lstm = nn.LSTM(channels, channels, bidirectional=True)
         self.attention = nn.Linear(2 * channels, 1)
 
     def forward(self, spectrum: Tensor) -> Tensor:
-        spectrum = spectrum[:, None]
+        spectrum = spectrum[:, None, None]
         first = self.first(spectrum) + self.bin_gain * spectrum + self.bin_offset
-        local = functional.max_pool1d(functional.leaky_relu(self.rest(first) + first), self.pool)
-        memory: Tensor = self.lstm(local.permute(2, 0, 1))[0]
+        # The activation never falls, so it gives the same after pooling as before, for less work.
+        pooled = functional.max_pool2d(self.rest(first) + first, (1, self.pool))
+        memory: Tensor = self.lstm(functional.leaky_relu(pooled)[:, :, 0].permute(2, 0, 1))[0]
         weights: Tensor = self.attention(memory).softmax(dim=0)
         return (weights * memory).sum(dim=0)
 
 
 def _block(inputs: int, outputs: int) -> nn.Module:
+    """A 1-D convolution written as 2-D, for which onnxruntime has faster kernels."""
     return nn.Sequential(
-        nn.Conv1d(inputs, outputs, _KERNEL, padding=_KERNEL // 2, bias=False),
-        nn.BatchNorm1d(outputs),
+        nn.Conv2d(inputs, outputs, (1, _KERNEL), padding=(0, _KERNEL // 2), bias=False),
+        nn.BatchNorm2d(outputs),
         nn.LeakyReLU(),
     )

@@ -82,11 +82,12 @@ class Networks(nn.Module):
         )
         self.branches = [self.spatial]
         if gan.frequency_branch:
+            narrow = size.of_frequency_branch()
             self.frequency = Branch(
-                spectrum_generator(size, examples, attention),
-                Critic(size, task.classes, 1, attention),
+                spectrum_generator(narrow, examples, attention),
+                Critic(narrow, task.classes, 1, attention),
                 CWGAN_GP,
-                size,
+                narrow,
             )
             self.branches.append(self.frequency)
         self.averaged = Averaged(self.spatial.generator)

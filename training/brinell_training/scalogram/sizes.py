@@ -1,6 +1,7 @@
 """The two sizes of the networks, and how each is trained."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 from brinell_training.method import Fitting
 
@@ -10,6 +11,7 @@ class Size:
     # Channels after the generator's full connection and after each of its hidden layers.
     generator_widths: tuple[int, ...]
     critic_widths: tuple[int, ...]
+    frequency_narrowing: int  # how many times fewer channels the frequency branch has
     # The design for a CPU. A bearing's resonances stay in their rows, so its kernels span every
     # row and slide in time alone, and its generators start from each class's statistics.
     compact: bool
@@ -24,12 +26,20 @@ class Size:
         """A kernel, stride or padding: square, but `across_rows` high in the compact size."""
         return (across_rows if self.compact else length), length
 
+    def of_frequency_branch(self) -> Self:
+        generator, critic = (
+            tuple(width // self.frequency_narrowing for width in widths)
+            for widths in (self.generator_widths, self.critic_widths)
+        )
+        return replace(self, generator_widths=generator, critic_widths=critic)
+
 
 COMPACT = Size(
-    generator_widths=(128, 128, 96, 96, 64, 64, 64),
+    generator_widths=(128, 96, 96, 64, 48, 32, 32),
     critic_widths=(64,) * 8,
+    frequency_narrowing=2,
     compact=True,
-    gan_steps=1500,
+    gan_steps=1000,
     generator_rate=1e-3,
     critic_rate=1e-3,
     penalty_interval=4,
@@ -41,6 +51,7 @@ COMPACT = Size(
 PUBLISHED = Size(
     generator_widths=(768, 384, 256, 192, 64, 64, 16),
     critic_widths=(16, 32, 64, 128, 256, 512, 512, 512),
+    frequency_narrowing=1,
     compact=False,
     gan_steps=18_000,
     generator_rate=1e-4,
