@@ -8,13 +8,13 @@ import logging
 import re
 from pathlib import Path
 
-from tests.benchmarks.reproduction import multiscale
+from tests.benchmarks.reproduction import multiscale, scalogram
 from tests.benchmarks.reproduction.trials import Bench
 from tests.support.data import ROOT
 
 log = logging.getLogger(__name__)
 
-TABLES = {table.name: table for table in multiscale.TABLES}
+TABLES = {table.name: table for table in (*scalogram.TABLES, *multiscale.TABLES)}
 PAGE = ROOT / "docs" / "reproduction.md"
 
 
@@ -33,7 +33,8 @@ def main():
 
     bench = Bench(arguments.out, arguments.size, arguments.effort)
     tables = [TABLES[name] for name in arguments.tables or TABLES]
-    for trial in (trial for table in tables for trial in table.trials()):
+    trials = (trial for table in tables for trial in table.trials())
+    for trial in sorted(trials, key=lambda trial: trial.seed):  # every cell before any repeat
         if re.search(arguments.only, trial.name) and not bench.result(trial):
             result = bench.run(trial)
             log.info("%s: %.4f, %.0f s", trial.name, result["accuracy"], result["cpu_seconds"])

@@ -8,12 +8,14 @@ import torch
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
+from torch import nn
 
 from brinell_export.scoring import score_features
 from brinell_training.fitting import fit
 from brinell_training.gan import descend
 from brinell_training.method import Fitting
 from brinell_training.multiscale.scales import LENGTHS, SCALES
+from brinell_training.scalogram.attention import ShuffleAttention
 from tests.benchmarks.reproduction import networks
 
 OWN = "own"  # the method's own classifier
@@ -23,6 +25,18 @@ PRETRAINING_STEPS = 1000
 
 def own(task, augmentation, features):
     return score_features(fit(task, augmentation), features).logits.argmax(axis=1)
+
+
+def without_attention(task, augmentation, features):
+    """The dual-branch method's classifier, less its shuffle attention."""
+
+    def network(classes):
+        critic = task.method.network(classes)
+        kept = (layer for layer in critic.layers if not isinstance(layer, ShuffleAttention))
+        critic.layers = nn.Sequential(*kept)
+        return critic
+
+    return own(replace(task, method=replace(task.method, network=network)), augmentation, features)
 
 
 def rival(network, task, augmentation, features, weights=None):
@@ -62,6 +76,7 @@ def _training_samples(task, augmentation):
 
 CLASSIFIERS = {
     OWN: own,
+    "no-attention": without_attention,
     **{f"svm-{bins}": partial(svm, scale) for bins, scale in zip(LENGTHS, SCALES, strict=True)},
     "auto-encoder": auto_encoder,
     "cnn": partial(rival, networks.cnn),
