@@ -1,6 +1,7 @@
 """The settings file, with the environment and secret files laid over it."""
 
 import os
+import re
 import socket
 import tomllib
 from pathlib import Path
@@ -41,6 +42,13 @@ def _beside_settings(path: Path, info: ValidationInfo) -> Path:
     return Path(info.context or "") / path.expanduser()
 
 
+def _fits_in_topics(name: str) -> str:
+    if not re.fullmatch(r"[\w.-]{1,100}", name):
+        raise ValueError("use 1 to 100 letters, digits, dots, dashes or underscores")
+    return name
+
+
+AgentName = Annotated[str, AfterValidator(_fits_in_topics)]
 LocalPath = Annotated[Path, AfterValidator(_beside_settings)]
 Port = Annotated[int, Field(ge=1, le=65535)]
 
@@ -105,7 +113,7 @@ class SensorSettings(WireSettings, Machine):
 
 
 class Settings(Options):
-    name: str = Field(default_factory=socket.gethostname, pattern=r"^[\w.-]{1,100}$")
+    name: AgentName = Field(default_factory=socket.gethostname)
     model: LocalPath | None = None
     state_dir: LocalPath = Field(Path("state"), validate_default=True)
     mqtt: MqttSettings = MqttSettings()
