@@ -37,10 +37,14 @@ client.loop_forever()
 PEER = """
 import logging, sys, time, numpy as np
 from predictive_maintenance_mcp.decision_support.diagnosis_pipeline import diagnose_vibration
+from predictive_maintenance_mcp.diagnostics.bearing_analyzer import check_frequency_set
 logging.disable()
 second = np.frombuffer(sys.stdin.buffer.read(), "f4").astype(float)
-def run(): return diagnose_vibration(second, 12000, 1800, bearing_id="6205", signal_unit="g")
-assert run()["bearing_faults"]
+lines = {"BPFO": 107.5, "BPFI": 162.5, "BSF": 70.7, "FTF": 11.9}
+def run():  # its wheel has no bearing catalogue, so the bearing check is called by frequency
+    diagnose_vibration(second, 12000, 1800, signal_unit="g")
+    check_frequency_set(second, 12000, lines, 1800)
+run()
 began = time.process_time()
 for _ in range(200): run()
 print((time.process_time() - began) / 200)
@@ -111,7 +115,8 @@ class Bench:
         print(f"  the agent carries {self.published('scalogram') / ours:.0f} times as many")
         print(f"  the agent takes {ours / self.bare(Load(200)):.1f} times its CPU")
         if self.peer:
-            cost = float(subprocess.check_output([self.peer, "-c", PEER], input=self.second.data))
+            command = [self.peer, "-c", PEER]
+            cost = float(subprocess.check_output(command, input=self.second.data, cwd=self.folder))
             print(f"  the agent carries {show('peer', cost) / ours:.1f} times as many")
 
     def methods(self):
@@ -176,8 +181,8 @@ class Bench:
 def expect_all_analysed(load, agent):
     sent = (time.monotonic() - load.due(0, 0)) * load.samples_per_second
     # Under three seconds of each sensor are unsent for its stagger, in flight or still gathering.
+    assert agent.metric("brinell_messages_dropped_total") == 0, agent.log
     assert agent.metric("brinell_samples_analysed_total") > sent - 3 * load.samples_per_second
-    assert agent.metric("brinell_messages_dropped_total") == 0
     assert agent.metric("brinell_samples_discarded_total") == 0
 
 

@@ -6,23 +6,31 @@ paho has no public hook for this, so pyproject.toml holds it to the major versio
 """
 
 import io
+import time
 from typing import Any
 
 import paho.mqtt.client as paho
 from paho.mqtt.enums import MQTTErrorCode
 
-READ_BYTES = 1 << 20
+READ_BYTES = 1 << 20  # a turn, so that a flood cannot keep paho from writing
 
 
 class BufferedClient(paho.Client):
+    linger = 0.0  # seconds to let messages gather once all are read, as waking up is costly
+
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         self._unread = io.BytesIO()
-        self._may_refill = False
+        self._allowance = 0
         super().__init__(*args, **kwargs)
 
+    def loop_misc(self) -> MQTTErrorCode:
+        if self._allowance > 0:
+            time.sleep(self.linger)
+        self._allowance = 0
+        return super().loop_misc()
+
     def _packet_read(self) -> MQTTErrorCode:
-        # One refill a turn, so that a flood cannot keep paho from writing.
-        self._may_refill = True
+        self._allowance = READ_BYTES
         while (code := super()._packet_read()) == MQTTErrorCode.MQTT_ERR_SUCCESS:
             if self._sock is None:
                 break
@@ -31,10 +39,11 @@ class BufferedClient(paho.Client):
     def _sock_recv(self, bufsize: int) -> bytes:
         if data := self._unread.read(bufsize):
             return data
-        if not self._may_refill:
+        if self._allowance <= 0:
             raise BlockingIOError
-        self._may_refill = False
-        self._unread = io.BytesIO(super()._sock_recv(READ_BYTES))
+        data = super()._sock_recv(READ_BYTES)
+        self._allowance -= len(data)
+        self._unread = io.BytesIO(data)
         return self._unread.read(bufsize)
 
     def _sock_close(self) -> None:

@@ -17,7 +17,7 @@ from brinell.service.settings import MqttSettings, TlsSettings
 ANSWER_SECONDS = 10
 
 
-def make_client(settings: MqttSettings, client_id: str) -> paho.Client:
+def make_client(settings: MqttSettings, client_id: str) -> BufferedClient:
     protocol = paho.MQTTv5 if settings.protocol == "5" else paho.MQTTv311
     client = BufferedClient(CallbackAPIVersion.VERSION2, client_id, protocol=protocol)
     if settings.username is not None:

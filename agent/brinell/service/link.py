@@ -22,8 +22,14 @@ from brinell.service.settings import MqttSettings
 
 RECONNECT_SECONDS = (1, 8)
 GOODBYE_SECONDS = 2.0
+LINGER_SECONDS = 0.01
+SHORT_LIFE_SECONDS = 5.0
 MAX_WAITING_COMMANDS = 10_000
 MAX_COMMAND_BYTES = 4096
+SUSPECTS = (
+    ". If this repeats, a copy of the state directory gives another agent the same client id, "
+    "or the broker forbids one of our topics (nats-server 2.9 takes no dot or space in a name)"
+)
 
 log = logging.getLogger(__name__)
 
@@ -40,6 +46,7 @@ class Link:
         self._settings = settings
         self._broker = describe_broker(settings)
         self._filters: list[str] = []
+        self._connected_at = 0.0
         self._inbox = inbox
         self._log = QuietLog()
         self._client = make_client(settings, client_id)
@@ -51,6 +58,8 @@ class Link:
         client.on_disconnect = lambda _client, _data, _flags, reason, _: self._on_loss(reason)
         client.on_subscribe = lambda _client, _data, _mid, reasons, _: self._on_subscribe(reasons)
         client.on_message = self._on_message
+        if self._settings.qos == 0:  # otherwise the broker waits for our receipts
+            client.linger = LINGER_SECONDS
         client.will_set(topics.status(self.agent), self._status("offline"), qos=1, retain=True)
         client.reconnect_delay_set(*RECONNECT_SECONDS)
         client.connect_async(*self._settings.address, keepalive=self._settings.keepalive)
@@ -122,7 +131,7 @@ class Link:
         self.problem = "not subscribed yet"
         self._subscribe()
         self._announce("online")
-        self.connected = True
+        self.connected, self._connected_at = True, time.monotonic()
         self.connections += 1
         self._inbox.wake()
 
@@ -134,7 +143,8 @@ class Link:
         if self.connected:
             self.connected = False
             self._inbox.interrupt()
-            self._report(f"lost {self._broker}: {reason}; reconnecting")
+            soon = time.monotonic() - self._connected_at < SHORT_LIFE_SECONDS
+            self._report(f"lost {self._broker}: {reason}; reconnecting{SUSPECTS if soon else ''}")
         elif "refused the connection" not in (self.problem or ""):
             self._report(f"{self._broker} hung up without an answer; check TLS and certificates")
 
