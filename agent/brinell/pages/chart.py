@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 GRID = 1000  # steps across and down a plot
+_MOST_STEPS_ACROSS = 6.5  # between labels that still fit a phone
 
 Doubles = NDArray[np.float64]
 
@@ -48,7 +49,7 @@ class Axis:
     def across(cls, low: float, high: float, unit: str, per_unit: float = 1.0) -> Self:
         """Exactly this range, with ticks at round numbers of `unit`."""
         first, last = low / per_unit, high / per_unit
-        step = _round_step((last - first) / 6)
+        step = _round_step((last - first) / _MOST_STEPS_ACROSS)
         values = step * np.arange(math.ceil(first / step), math.floor(last / step) + 1)
         ticks = (
             Tick((value - first) / (last - first), f"{value:.9g} {unit}".strip())
@@ -60,7 +61,7 @@ class Axis:
     def up_to(cls, highest: float, *, mirrored: bool = False) -> Self:
         """From zero, or from as far below it, to a round number that holds `highest`."""
         highest = highest or 1.0
-        step = _round_step(highest / (2 if mirrored else 4))
+        step = _round_step(highest / (3 if mirrored else 4))
         steps = math.ceil(highest / step)
         values = step * np.arange(-steps if mirrored else 0, steps + 1)
         shares = np.linspace(0, 1, len(values))
@@ -83,6 +84,7 @@ class Chart:
     x: Axis
     y: Axis
     path: str = ""
+    dots: str = ""  # a path of the points that stand alone
     image: str = ""  # a data URL
     markers: tuple[Marker, ...] = ()
     spans: tuple[Span, ...] = ()
@@ -93,6 +95,8 @@ def trace(x: Axis, xs: Doubles, y: Axis, ys: Doubles, gap: float = math.inf) -> 
 
     Of the points that share a column only the lowest and highest stay, so no spike is lost.
     """
+    if not len(xs):
+        return ""
     columns, rows = x.steps(xs), GRID - y.steps(ys)
     begins = np.append(True, np.diff(xs) > gap)
     firsts = np.flatnonzero(begins | np.append(True, np.diff(columns) != 0))

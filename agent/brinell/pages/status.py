@@ -51,7 +51,7 @@ def overview_page(agent: "Agent", query: Mapping[str, str]) -> bytes:
 
 
 def sensor_page(agent: "Agent", sensor: Sensor, query: Mapping[str, str]) -> bytes:
-    condition, measurement = Condition.of(sensor, time.monotonic()), sensor.measurement
+    measurement, condition = sensor.measurement, Condition.of(sensor, time.monotonic())
     verdict = condition.verdict
     span = query["range"] if query.get("range") in STORED_RANGES else LIVE
     trend_charts: list[Chart] = []

@@ -43,8 +43,11 @@ def trends(
         values = np.array([getattr(point, name) for point in points], np.float64)
         if (known := np.isfinite(values)).any():
             y = Axis.up_to(values[known].max())
-            path = trace(x, times[known], y, values[known], gap)
-            charts.append(Chart(title, indicator_unit(name, unit), x, y, path, spans=spans))
+            xs, ys = times[known], values[known]
+            apart = np.diff(xs, prepend=-math.inf, append=math.inf) > gap
+            alone = apart[:-1] & apart[1:]
+            line, dots = trace(x, xs, y, ys, gap), trace(x, xs[alone], y, ys[alone], gap)
+            charts.append(Chart(title, indicator_unit(name, unit), x, y, line, dots, spans=spans))
     return charts
 
 
@@ -54,7 +57,8 @@ def sparkline(points: Sequence[TrendPoint]) -> str:
     highest = max(levels, default=0.0)
     if not 0 < highest < math.inf:
         return ""
-    scale, first = SPARKLINE_HEIGHT / highest, SPARKLINE_POINTS - len(levels) + 1
+    scale = SPARKLINE_HEIGHT / max(highest, 2 * min(levels))  # a steady level runs in the middle
+    first = SPARKLINE_POINTS - len(levels) + 1
     return " ".join([f"{x},{-round(level * scale)}" for x, level in enumerate(levels, first)])
 
 

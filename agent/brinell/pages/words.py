@@ -8,12 +8,12 @@ from brinell.diagnosis.verdict import NORMAL, UNKNOWN, Status, Verdict
 _TIME_UNITS = (("d", 86_400.0), ("h", 3600.0), ("min", 60.0))
 _LAST_DATE = 253_402_300_799.0  # the end of the year 9999; a sensor's clock can say anything
 _HEADLINES = {
-    Status.FAULT: "Fault",
+    Status.FAULT: "Fault, part not known",
     Status.ANOMALY: "Changed, cause not known",
     Status.BAD_SIGNAL: "The signal cannot be trusted",
     Status.STALE: "No data from the sensor",
     Status.LEARNING: "No grounds for a verdict yet",
-    Status.OFF: "The machine is stopped",
+    Status.OFF: "The machine seems to be stopped",
     Status.HEALTHY: "No sign of trouble",
 }
 
@@ -55,5 +55,5 @@ def headline(verdict: Verdict | Alert) -> str:
     if verdict.status is Status.FAULT:
         named = verdict.label not in (UNKNOWN, NORMAL, *verdict.location)
         if causes := (verdict.label,) if named else verdict.location:
-            return "Fault: " + " and ".join(map(plain, causes))
+            return sentence(" and ".join(map(plain, causes))) + " fault"
     return _HEADLINES[verdict.status]
