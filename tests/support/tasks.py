@@ -1,6 +1,5 @@
 """Training tasks small enough for tests."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from brinell_training.dataset import Dataset, Segment
@@ -19,6 +18,6 @@ def tone_dataset(seconds=(1.0, 0.2, 0.2), seed=0):
     return Dataset(tuple(TONES), RATE, tuple(segments), RATE)
 
 
-def tone_task(data=None, size="compact", **session):
-    method = find_method(RunOptions(method="multiscale", size=size))
-    return Task(replace(method, draw=Dataset.crops), data or tone_dataset(), Session(**session))
+def tone_task(data=None, size="compact", method="multiscale", **session):
+    options = RunOptions(method=method, size=size, physical=False)
+    return Task(find_method(options), data or tone_dataset(), Session(**session))
