@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from brinell.alarms.alarm import AlarmEvent
 from brinell.diagnosis.classifier import Classifier
@@ -22,6 +22,9 @@ class Diagnosis:
     alarms: list[AlarmEvent] = field(default_factory=list)
     seconds: float = 0.0  # of signal behind the verdicts
     rate: float = 0.0
+    bursts: bool = False  # the measurements are not seconds of a stream
+    gaps: int = 0
+    skipped: float = 0.0  # seconds that were read, but in pieces too short to be among them
 
     @property
     def verdict(self) -> Verdict:
@@ -33,6 +36,17 @@ class Diagnosis:
         return Counter(verdict.status for verdict in self.verdicts)
 
 
+@dataclass(slots=True)
+class _Tally:
+    seconds: float = 0.0
+    starts: int = 0
+
+    def count(self, frame: Frame) -> Frame:
+        self.seconds += frame.duration
+        self.starts += frame.continuity is Continuity.START
+        return frame
+
+
 def diagnose(frames: Iterable[Frame], machine: Machine, classifier: Classifier | None) -> Diagnosis:
     """Judge at least one frame, holding few samples at a time.
 
@@ -40,10 +54,11 @@ def diagnose(frames: Iterable[Frame], machine: Machine, classifier: Classifier |
     outvote it. Whichever kind makes up more of the recording speaks for it.
     """
     pipeline = Pipeline()
-    kinds = {"stream": Diagnosis(), "bursts": Diagnosis()}
+    tally = _Tally()
+    kinds = {"stream": Diagnosis(), "bursts": Diagnosis(bursts=True)}
     for kind in kinds:
         pipeline.add_sensor(kind, machine, classifier)
-    for batch in _batches(frames):
+    for batch in _batches(map(tally.count, frames)):
         for outcome in pipeline.judge(batch):
             diagnosis = kinds[outcome.sensor]
             diagnosis.verdicts.append(outcome.verdict)
@@ -51,7 +66,9 @@ def diagnose(frames: Iterable[Frame], machine: Machine, classifier: Classifier |
             diagnosis.rate = outcome.measurement.rate
             if outcome.event:
                 diagnosis.alarms.append(outcome.event)
-    return max(kinds.values(), key=lambda diagnosis: diagnosis.seconds)
+    most = max(kinds.values(), key=lambda diagnosis: diagnosis.seconds)
+    skipped = round(tally.seconds - most.seconds, 6) or 0.0
+    return replace(most, gaps=max(tally.starts - 1, 0), skipped=skipped)
 
 
 def _batches(frames: Iterable[Frame]) -> Iterator[list[tuple[str, Frame]]]:

@@ -4,6 +4,7 @@ No file states its rate, and the normal ones were recorded four times as fast as
 """
 
 import logging
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +14,7 @@ import pooch
 from brinell.diagnosis.verdict import NORMAL
 from brinell.errors import BrinellError
 from brinell.ingest.files import ReadOptions, column_names, read_frames
-from brinell.ingest.manifest import write_manifest
+from brinell.ingest.manifest import format_manifest, write_manifest
 
 log = logging.getLogger(__name__)
 
@@ -85,20 +86,23 @@ def download(records: Sequence[Record], folder: Path, url: str) -> None:
             ) from error
 
 
-def describe(records: Sequence[Record], folder: Path) -> Path:
-    """Write the manifest of those records that lie in `folder` or below it."""
+def describe(records: Sequence[Record], folder: Path, manifest: Path) -> None:
+    """Write the manifest of those records that lie in `folder` or below it.
+
+    One that is there already may have been edited, and is never replaced by another.
+    """
     paths = {path.name: path for path in sorted(folder.rglob("*.mat"))}
     found = [record for record in records if record.name in paths]
     if not found:
         raise BrinellError(f"{folder}: holds no file under its publisher's name, such as 105.mat")
     log.info("found %d of the %d recordings", len(found), len(records))
-    rows = [_row(record, paths[record.name], folder) for record in found]
-    manifest = folder / "manifest.csv"
+    rows = [_row(record, paths[record.name], manifest.parent) for record in found]
     try:
+        if manifest.exists() and manifest.read_bytes() != format_manifest(rows):
+            raise BrinellError(f"{manifest} exists and differs; remove it, or pass --manifest")
         write_manifest(manifest, rows)
     except OSError as error:
-        raise BrinellError(f"{manifest}: {error.strerror}") from error
-    return manifest
+        raise BrinellError(f"{manifest}: {error.strerror}; pass --manifest") from error
 
 
 def _row(record: Record, path: Path, folder: Path) -> dict[str, object]:
@@ -108,7 +112,7 @@ def _row(record: Record, path: Path, folder: Path) -> dict[str, object]:
     except BrinellError as error:
         raise BrinellError(f"{error}. Delete the file and download it again") from error
     return {
-        "path": path.relative_to(folder),
+        "path": Path(os.path.relpath(path.resolve(), folder.resolve())),
         "label": record.label,
         "sample_rate": rate,
         "channel": channel,

@@ -1,10 +1,12 @@
 """`brinell diagnose`"""
 
-import json
+import logging
+from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
+import msgspec
 import typer
 
 from brinell.cli.reading import Bursts, Channel, End, Rpm, SampleRate, Scale, Start, UnitName
@@ -13,9 +15,13 @@ from brinell.errors import BrinellError
 if TYPE_CHECKING:
     from brinell.diagnosis.machine import Machine
     from brinell.diagnosis.verdict import Verdict
+    from brinell.ingest.frame import Frame
     from brinell.offline import Diagnosis
 
 MAX_ALARMS_SHOWN = 10
+NO_GROUNDS = "no fault can be named without --model, or --rpm and --bpfo, --bpfi or --bsf"
+
+log = logging.getLogger(__name__)
 
 
 def diagnose(
@@ -45,6 +51,9 @@ def diagnose(
     end: End = None,
     bursts: Bursts = False,
     as_json: Annotated[bool, typer.Option("--json", help="One JSON object a line.")] = False,
+    page: Annotated[
+        Path | None, typer.Option(metavar="FILE.html", help="Also write charts of one recording.")
+    ] = None,
 ) -> None:
     """Diagnose recordings with the agent's own pipeline.
 
@@ -54,6 +63,8 @@ def diagnose(
     from brinell.diagnosis.classifier import Classifier
     from brinell.ingest.files import ReadOptions, read_frames
 
+    if page and (len(files) > 1 or page.suffix.lower() not in (".html", ".htm")):
+        raise BrinellError("--page takes one recording, and a file name that ends in .html")
     options = ReadOptions(
         sample_rate=sample_rate,
         channel=channel,
@@ -73,8 +84,13 @@ def diagnose(
         except BrinellError as error:
             typer.echo(f"error: {error}", err=True)
             failed = True
-        else:
-            typer.echo((_as_json if as_json else _as_text)(path, diagnosis))
+            continue
+        name = typer.format_filename(path)
+        typer.echo(_as_json(name, diagnosis) if as_json else _as_text(name, diagnosis))
+        if not (model or (machine.orders.strikes and diagnosis.verdict.rpm)):
+            log.warning("%s: %s", name, NO_GROUNDS)
+        if page:
+            _write_page(page, path, diagnosis, read_frames(path, options), machine)
     raise typer.Exit(int(failed))
 
 
@@ -91,27 +107,40 @@ def _machine(**values: object) -> "Machine":
         raise BrinellError(option + problem["msg"].removeprefix("Value error, ")) from None
 
 
-def _as_json(path: Path, diagnosis: "Diagnosis") -> str:
+def _write_page(
+    page: Path, path: Path, diagnosis: "Diagnosis", frames: Iterable["Frame"], machine: "Machine"
+) -> None:
+    from brinell.pages.recording import recording_page
+
+    name = typer.format_filename(path, shorten=True)
+    try:
+        page.write_bytes(recording_page(name, diagnosis, frames, machine.orders))
+    except OSError as error:
+        raise BrinellError(f"{page}: {error.strerror}") from error
+
+
+def _as_json(name: str, diagnosis: "Diagnosis") -> str:
     alarms = [
         {"time": event.verdict.time, "event": event.change, "label": event.verdict.label}
         for event in diagnosis.alarms
     ]
     result = {
-        "file": str(path),
+        "file": name,
         **asdict(diagnosis.verdict),
         "sample_rate": diagnosis.rate,
         "seconds": diagnosis.seconds,
+        "skipped_seconds": diagnosis.skipped,
+        "gaps": diagnosis.gaps,
+        "bursts": diagnosis.bursts,
         "measurements": len(diagnosis.verdicts),
         "statuses": diagnosis.statuses,
         "alarms": alarms,
     }
-    return json.dumps(result)
+    return msgspec.json.encode(result).decode()
 
 
-def _as_text(path: Path, diagnosis: "Diagnosis") -> str:
+def _as_text(name: str, diagnosis: "Diagnosis") -> str:
     verdict = diagnosis.verdict
-    counts = ", ".join(f"{count} {status}" for status, count in diagnosis.statuses.most_common())
-    speed = f", {verdict.rpm:.0f} rpm" if verdict.rpm else ""
     alarms = [
         f"{event.change} at {event.verdict.time:.1f} s ({event.verdict.label})"
         for event in diagnosis.alarms[:MAX_ALARMS_SHOWN]
@@ -122,11 +151,21 @@ def _as_text(path: Path, diagnosis: "Diagnosis") -> str:
         *(("reason", reason) for reason in verdict.reasons),
         ("levels", _levels(verdict)),
         ("alarm", "; ".join(alarms)),
-        ("analysed", f"{diagnosis.seconds:.1f} s at {diagnosis.rate:g} Hz{speed}: {counts}"),
+        ("analysed", _extent(diagnosis)),
+        ("gaps", diagnosis.gaps),
+        ("skipped", diagnosis.skipped and f"{diagnosis.skipped:.3g} s in pieces under a second"),
     ]
     confidence = f" ({verdict.confidence:.0%})" if verdict.confidence else ""
-    headline = f"{typer.format_filename(path)}: {verdict.status}, {verdict.label}{confidence}"
-    return "\n".join([headline, *(f"  {name:10}{text}" for name, text in details if text)])
+    headline = f"{name}: {verdict.status}, {verdict.label}{confidence}"
+    return "\n".join([headline, *(f"  {title:10}{text}" for title, text in details if text)])
+
+
+def _extent(diagnosis: "Diagnosis") -> str:
+    rpm = diagnosis.verdict.rpm
+    speed = f", {rpm:.0f} rpm" if rpm else ""
+    bursts = f" in {len(diagnosis.verdicts)} burst(s)" if diagnosis.bursts else ""
+    counts = ", ".join(f"{count} {status}" for status, count in diagnosis.statuses.most_common())
+    return f"{round(diagnosis.seconds, 3):g} s{bursts} at {diagnosis.rate:g} Hz{speed}: {counts}"
 
 
 def _levels(verdict: "Verdict") -> str:

@@ -10,6 +10,9 @@ from brinell.extras import needs_extra
 
 def fetch_cwru(
     folder: Annotated[Path, typer.Argument(help="For the .mat files and manifest.csv.")],
+    manifest: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the manifest here instead.")
+    ] = None,
     offline: Annotated[
         bool, typer.Option("--offline", help="Download nothing; list the files already there.")
     ] = False,
@@ -28,4 +31,6 @@ def fetch_cwru(
     records = [record for record in cwru.RECORDS if not load or record.load in load]
     if not offline:
         cwru.download(records, folder, url or cwru.PUBLISHER)
-    print(cwru.describe(records, folder))
+    manifest = manifest or folder / "manifest.csv"
+    cwru.describe(records, folder, manifest)
+    print(manifest)

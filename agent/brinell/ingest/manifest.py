@@ -31,6 +31,7 @@ HEADER_UNITS = {
 }
 # A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
 FORMULA = re.compile(r"'*[=+\-@\t\r]")
+OPTION = re.compile(r"(pass )?--(sample-rate|channel|unit)\b")
 # What lies beside recordings in a folder: notes, pictures, indexes and systems' own files.
 NOT_A_RECORDING = re.compile(
     r"[.~].*|__MACOSX|readme.*|licen[cs]e.*|notes?\.txt"
@@ -56,7 +57,7 @@ class Entry(ReadOptions):
         try:
             yield from read_frames(self.path, self)
         except BrinellError as error:
-            raise BrinellError(re.sub(r"pass --([a-z-]+)", _column_to_set, str(error))) from error
+            raise BrinellError(OPTION.sub(_as_column, str(error))) from error
 
 
 def read_manifest(path: Path) -> list[Entry]:
@@ -73,17 +74,23 @@ def read_manifest(path: Path) -> list[Entry]:
 
 
 def write_manifest(path: Path, rows: Iterable[Mapping[str, object]]) -> None:
-    """Write rows of column -> value. None leaves a cell empty; paths are written as given."""
+    path.write_bytes(format_manifest(rows))
+
+
+def format_manifest(rows: Iterable[Mapping[str, object]]) -> bytes:
+    """From rows of column -> value. None leaves a cell empty; paths are written as given."""
     cells = [{column: _to_cell(value) for column, value in row.items()} for row in rows]
     columns = dict.fromkeys([*REQUIRED, *(column for row in cells for column in row)])
-    with path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.DictWriter(file, list(columns))
-        writer.writeheader()
-        writer.writerows(cells)
+    text = io.StringIO()
+    writer = csv.DictWriter(text, list(columns))
+    writer.writeheader()
+    writer.writerows(cells)
+    return text.getvalue().encode()
 
 
-def _column_to_set(option: re.Match[str]) -> str:
-    return f"give the manifest a column {option[1].replace('-', '_')}"
+def _as_column(option: re.Match[str]) -> str:
+    column = option[2].replace("-", "_")
+    return f"fill in a manifest's column {column}" if option[1] else column
 
 
 def _to_cell(value: object) -> object:

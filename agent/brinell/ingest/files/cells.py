@@ -10,9 +10,14 @@ from brinell.ingest.files.source import Values
 TIME_OF_DAY = re.compile(r"\d:\d\d:\d\d")
 TIMESTAMP_LENGTH = 48
 TIMESTAMP_BYTES = f"S{TIMESTAMP_LENGTH}"
-MISSING = frozenset(["", "-", "nan", "na", "n/a", "#n/a", "null", "none", "inf", "-inf"])
+MISSING = frozenset(["", "-", "nan", "na", "n/a", "null", "none", "inf", "-inf", "infinity"])
 
-_SPELLINGS = str.maketrans({"\N{MINUS SIGN}": "-", "\xa0": " ", "\u202f": " ", "\u2019": "'"})
+_SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])")
+_SPELLINGS = str.maketrans(
+    {"\N{MINUS SIGN}": "-", "\xa0": " ", "\u202f": " ", "\u2019": "'"}
+    | {chr(ord("\N{FULLWIDTH DIGIT ZERO}") + digit): str(digit) for digit in range(10)}
+)
+_ACCOUNTING_NEGATIVE = re.compile(r"\((.*)\)|(.*)-")
 _EITHER_WAY = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")  # 1,796: a fraction, or thousands?
 _NUMBER = {
     mark: re.compile(
@@ -31,6 +36,8 @@ _TO_PYTHON = {
 def parse_number(cell: str, mark: str) -> float | None:
     """The cell's value with `mark` as the decimal mark, or None if it is no number."""
     cell = cell.translate(_SPELLINGS).strip()
+    if negative := _ACCOUNTING_NEGATIVE.fullmatch(cell):
+        cell = f"-{negative[1] or negative[2]}"
     return float(cell.translate(_TO_PYTHON[mark])) if _NUMBER[mark].fullmatch(cell) else None
 
 
@@ -53,6 +60,11 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
 
 def is_missing(cell: str) -> bool:
     return cell.strip().lower() in MISSING
+
+
+def is_gap(cell: str) -> bool:
+    """Whether the cell stands for a sample that was not taken or not computed."""
+    return is_missing(cell) or bool(_SPREADSHEET_ERROR.fullmatch(cell.strip()))
 
 
 def times_of_day(cells: Values) -> Values:

@@ -1,6 +1,7 @@
 """What a column's name says about it."""
 
 import re
+import unicodedata
 
 from brinell.ingest.units import find_unit
 
@@ -42,7 +43,7 @@ def is_unit(text: str) -> bool:
 
 def split_header(header: str) -> tuple[str, str | None]:
     """Part `Accel (m/s2)`, `accel_g` or `time in ms` into a name and a unit."""
-    header = " ".join(header[:MAX_NAME].split())
+    header = " ".join(unicodedata.normalize("NFKC", header[:MAX_NAME]).split())
     name, unit = header, header if is_unit(header) else None
     if bracketed := _BRACKETED.fullmatch(header):
         name, unit = bracketed[1] or header, bracketed[2]

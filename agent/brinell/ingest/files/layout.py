@@ -11,7 +11,7 @@ from brinell.errors import BrinellError
 from brinell.ingest.files.cells import (
     TIME_OF_DAY,
     decimal_mark,
-    is_missing,
+    is_gap,
     is_number,
     reads_either_way,
 )
@@ -80,8 +80,12 @@ def _is_timestamp(cell: str) -> bool:
     return bool(TIME_OF_DAY.search(cell))
 
 
+def _is_value(cell: str) -> bool:
+    return is_number(cell) or _is_timestamp(cell)
+
+
 def _mostly(cells: Sequence[str], test: Callable[[str], object]) -> bool:
-    present = [cell for cell in cells if not is_missing(cell)]
+    present = [cell for cell in cells if not is_gap(cell)]
     return 2 * sum(1 for cell in present if test(cell)) > len(present)
 
 
@@ -91,7 +95,9 @@ def _find_delimiter(sample: Sequence[str], lines: Sequence[str]) -> str | None:
             return delimiter
     if _mostly(sample, _COMMA_FRACTION.fullmatch) and _is_one_column(sample, lines):
         return SPACES
-    if _mostly(sample, lambda line: len(cells := line.split()) > 1 and all(map(is_number, cells))):
+    if _mostly(
+        sample, lambda line: len(cells := split(line, SPACES)) > 1 and all(map(is_number, cells))
+    ):
         return SPACES
     return "," if _mostly(sample, lambda line: "," in line) else SPACES
 
@@ -104,9 +110,8 @@ def _is_one_column(sample: Sequence[str], lines: Sequence[str]) -> bool:
 
 
 def _is_data(row: Row, fields: Sequence[int]) -> bool:
-    cells = [row[field] for field in fields if field < len(row) and not is_missing(row[field])]
-    readable = all(is_number(cell) or _is_timestamp(cell) for cell in cells)
-    return len(row) > fields[-1] and readable and any(map(is_number, cells))
+    cells = [row[field] for field in fields if field < len(row) and not is_gap(row[field])]
+    return len(row) > fields[-1] and all(map(_is_value, cells)) and any(map(is_number, cells))
 
 
 def _first_data_line(lines: Sequence[str], delimiter: str | None, fields: Sequence[int]) -> int:
@@ -115,7 +120,7 @@ def _first_data_line(lines: Sequence[str], delimiter: str | None, fields: Sequen
         row = split(line, delimiter)
         if _is_data(row, fields):
             steady.append(number)
-        elif not all(map(is_missing, row)) and not (steady and any(map(is_number, row))):
+        elif not all(map(is_gap, row)) and not (steady and any(map(is_number, row))):
             steady.clear()
         if len(steady) == STEADY_LINES:
             break
@@ -128,12 +133,12 @@ def _headers(
     titles: Sequence[str], delimiter: str | None, fields: Sequence[int], width: int
 ) -> tuple[Row, Row]:
     """Each field's name, from the last line of words; and its unit, if a line of them follows."""
-    rows = [_header_cells(line, delimiter, width) for line in titles]
+    rows = [_header_cells(line, delimiter, width) for line in titles if not is_gap(line)]
     rows = [[row[field] for field in fields] for row in rows if len(row) > fields[-1]]
-    rows = [row for row in rows if any(row) and not any(map(is_number, row))]
+    rows = [row for row in rows if not all(map(is_gap, row)) and not any(map(_is_value, row))]
     units = [""] * len(fields)
     if len(rows) > 1 and any(is_unit(cell.strip("()[]")) for cell in rows[-1]) and all(rows[-2]):
-        units = [cell.strip("()[]") for cell in rows.pop()]
+        units = ["" if is_gap(cell) else cell.strip("()[]") for cell in rows.pop()]
     names = rows[-1] if rows else [""] * len(fields)
     return [
         name if name and names.count(name) == 1 else f"{name}.{field + 1}".lstrip(".")

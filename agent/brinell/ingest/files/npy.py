@@ -7,14 +7,13 @@ import numpy as np
 
 from brinell.ingest.files.options import ReadOptions
 from brinell.ingest.files.source import Source, Values, check_loaded_size
-from brinell.ingest.files.variables import MAX_CHANNELS, from_variables
+from brinell.ingest.files.variables import from_variables
 
 
 def open_source(path: Path, options: ReadOptions) -> Source:
     loaded = np.load(path, mmap_mode="r", allow_pickle=False)
     if isinstance(loaded, np.ndarray):
-        too_wide_for_channels = loaded.ndim == 2 and min(loaded.shape) > MAX_CHANNELS
-        return from_variables(dict(_fields("", loaded)), options.bursts or too_wide_for_channels)
+        return from_variables(dict(_fields("", loaded)), options.bursts)
     with loaded:
         check_loaded_size(sum(member.file_size for member in loaded.zip.infolist()))
         variables = dict(field for name in loaded for field in _fields(name, loaded[name]))

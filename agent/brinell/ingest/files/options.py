@@ -15,7 +15,7 @@ class ReadOptions:
     """Whatever is given here replaces what the file states."""
 
     sample_rate: float | None = None
-    channel: str | None = None  # names or numbers from 1, separated by commas; or "all"
+    channel: str | None = None  # names separated by commas, or "all"
     unit: str | None = None  # of the values after `scale`
     scale: float = 1.0
     rpm: float | None = None

@@ -1,7 +1,7 @@
 """How to read a source: what the file states and what the user says, put together."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from brinell.errors import BrinellError
@@ -37,12 +37,12 @@ def make_plan(source: Source, options: ReadOptions) -> Plan:
     check_width(len(columns))
     if not columns:
         raise BrinellError("holds no samples")
+    if options.bursts and not source.bursts:
+        raise BrinellError("--bursts needs a NumPy or MATLAB file with exactly one matrix")
     try:
         signals = choose_signals(columns, options.channel)
     except BrinellError as error:
-        if _lacks_rate(columns, options):  # spare the user a second attempt
-            raise BrinellError(f"{error}. It also {NO_RATE}; {PASS_RATE}") from None
-        raise
+        raise BrinellError(". ".join([str(error), *_more_advice(source, options)])) from None
     roles = assign_roles(columns, signals)
     if options.rpm is not None:
         roles = Roles(signals, roles.time, None)
@@ -63,11 +63,15 @@ def _clock(columns: Sequence[Column], roles: Roles) -> Clock | None:
     return Clock(columns[roles.time].name, head, unit_of(columns[roles.time]))
 
 
-def _lacks_rate(columns: Sequence[Column], options: ReadOptions) -> bool:
-    if options.sample_rate or any(column.rate for column in columns):
-        return False
-    clock = _clock(columns, assign_roles(columns, [len(columns) - 1]))
-    return clock is None or clock.rate is None
+def _more_advice(source: Source, options: ReadOptions) -> Iterator[str]:
+    """Spares a user who must name a channel a second attempt."""
+    columns = source.columns
+    if source.could_be_bursts:
+        yield "If its rows are bursts, pass --bursts"
+    if not options.sample_rate and not any(column.rate for column in columns):
+        clock = _clock(columns, assign_roles(columns, [len(columns) - 1]))
+        if clock is None or clock.rate is None:
+            yield f"It also {NO_RATE}; {PASS_RATE}"
 
 
 def _rate(stated: float | None, clock: Clock | None, given: float | None) -> float:

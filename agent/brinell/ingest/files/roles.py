@@ -13,6 +13,7 @@ from brinell.ingest.units import find_unit
 
 ALL = "all"
 MAX_LISTED = 24
+VIBRATION_WORDS = ("acc", "vib", "vel")  # as they begin
 RISES_PER_FALL = 4  # a time may jitter or restart; a vibration falls as often as it rises
 TIME_NAMES = frozenset(
     [
@@ -73,20 +74,25 @@ class Roles:
 
 def _candidates(columns: Sequence[Column]) -> list[int]:
     """The columns that could be the vibration."""
-    found = [index for index, column in enumerate(columns) if not _is_time(column)]
-    for is_other in (_is_other_quantity, _rises):
-        found = [index for index in found if not is_other(columns[index])] or found
-    return found
+    found = [
+        index
+        for index, column in enumerate(columns)
+        if not _is_time(column) and not _is_other_quantity(column)
+    ]
+    return [index for index in found if not _rises(columns[index])] or found
 
 
 def choose_signals(columns: Sequence[Column], channel: str | None) -> list[int]:
-    found = _candidates(columns)
-    if not found:
-        raise BrinellError(f"holds no signal, only {_listed(columns, range(len(columns)))}")
     if channel is not None and channel.lower() != ALL:
         whole = _matches(columns, channel)
         names = [channel] if whole else [name.strip() for name in channel.split(",")]
         return list(dict.fromkeys(_find(columns, name) for name in names))
+    found = _candidates(columns)
+    if not found:
+        raise BrinellError(
+            f"has no column of numbers that looks like a vibration, only {_listed(columns)}; "
+            "if one of them is, pass --channel"
+        )
     if channel is None and not _are_axes([split_header(columns[i].name)[0] for i in found]):
         raise BrinellError(
             f"has several channels: {_listed(columns, found)}; "
@@ -127,15 +133,20 @@ def _find(columns: Sequence[Column], name: str) -> int:
 
 
 def _matches(columns: Sequence[Column], name: str) -> list[int]:
-    """By the whole name, else without its unit, else by one word: `DE` for `X105_DE_time`."""
+    """By the whole name, else without its unit, else by a part: `DE` for `X105_DE_time`."""
     usable = {index: column.name for index, column in enumerate(columns) if not _is_time(column)}
     wanted = name.casefold()
     return (
         [index for index, text in usable.items() if text == name]
         or [index for index, text in usable.items() if text.casefold() == wanted]
         or [index for index, text in usable.items() if split_header(text)[0].casefold() == wanted]
-        or [index for index, text in usable.items() if wanted in words(text)]
+        or [index for index, text in usable.items() if wanted in _parts(text)]
     )
+
+
+def _parts(name: str) -> list[str]:
+    """A number is a part only as the place in a matrix, so that 1 never finds a second `ch1`."""
+    return [word for word in words(name) if not word.isdigit()] + name.casefold().split(".")[-1:]
 
 
 def _are_axes(names: Sequence[str]) -> bool:
@@ -149,7 +160,8 @@ def _are_axes(names: Sequence[str]) -> bool:
     )
 
 
-def _listed(columns: Sequence[Column], chosen: Sequence[int]) -> str:
+def _listed(columns: Sequence[Column], chosen: Sequence[int] = ()) -> str:
+    chosen = chosen or range(len(columns))
     names = [
         columns[index].name + (" (constant)" if _steps(columns[index]) == (0, 0) else "")
         for index in chosen[:MAX_LISTED]
@@ -186,8 +198,10 @@ def _is_time(column: Column) -> bool:
 
 
 def _is_other_quantity(column: Column) -> bool:
-    vibrates = find_unit(unit_of(column) or "") is not None
-    return not vibrates and not OTHER_QUANTITIES.isdisjoint(_words(column))
+    said = _words(column)
+    if find_unit(unit_of(column) or "") or any(word.startswith(VIBRATION_WORDS) for word in said):
+        return False
+    return not OTHER_QUANTITIES.isdisjoint(said)
 
 
 def _is_clock(column: Column, leading: bool) -> bool:

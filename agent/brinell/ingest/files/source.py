@@ -38,16 +38,15 @@ class Source:
     read: Callable[[Sequence[int], int], Iterator[Block]]
     rpm: float | None = None
     bursts: bool = False  # every block stands alone
+    could_be_bursts: bool = False  # the columns are the rows of one matrix
 
 
-def from_vectors(
-    columns: Sequence[Column], vectors: Sequence[Values], rpm: float | None = None
-) -> Source:
+def from_vectors(columns: Sequence[Column], vectors: Sequence[Values]) -> Source:
     def read(chosen: Sequence[int], row: int) -> Iterator[Block]:
         for first in range(row, len(vectors[chosen[0]]), BLOCK):
             yield Block(first, [vectors[index][first : first + BLOCK] for index in chosen])
 
-    return Source(columns, read, rpm)
+    return Source(columns, read)
 
 
 def check_loaded_size(size: int) -> None:

@@ -1,5 +1,6 @@
 """CSV, TSV and other columns of text. NumPy parses all that it can; odd lines go by hand."""
 
+import logging
 import math
 import re
 import warnings
@@ -11,7 +12,7 @@ import numpy as np
 from brinell.errors import BrinellError
 from brinell.ingest.files.cells import (
     TIMESTAMP_BYTES,
-    is_missing,
+    is_gap,
     parse_number,
     reads_either_way,
     times_of_day,
@@ -21,6 +22,8 @@ from brinell.ingest.files.layout import Layout, find_layout, split
 from brinell.ingest.files.options import ReadOptions
 from brinell.ingest.files.source import Block, Column, Source, Values
 from brinell.ingest.files.variables import RATE_NAME
+
+log = logging.getLogger(__name__)
 
 BLOCK_CHARACTERS = 4 << 20
 MAX_LINE = 1 << 16
@@ -36,15 +39,13 @@ _STATED_RATE = re.compile(
 )
 _STATED_UNIT = re.compile(r"[#%\s\"]*units?[\s:=,;\"]+([^\s,;\"]+)[\s,;\"]*", re.IGNORECASE)
 
-LineFilter = Callable[[list[str]], list[str]]
-
 
 def open_source(path: Path, options: ReadOptions) -> Source:
-    layout = find_layout(first_lines(path))
+    layout = find_layout(next(line_blocks(path), []))
     rate = _stated_rate(layout)
     stated = [match[1] for line in layout.titles if (match := _STATED_UNIT.fullmatch(line))]
     unit = stated[0] if len(stated) == 1 and is_unit(stated[0]) else None
-    table = Table(path, layout)
+    table = Table(path, layout, lambda: line_blocks(path))
     columns = [
         Column(name, rate, own_unit or (None if _names_a_unit(name) else unit), head)
         for name, own_unit, head in zip(layout.names, layout.units, table.heads(), strict=True)
@@ -52,34 +53,37 @@ def open_source(path: Path, options: ReadOptions) -> Source:
     return Source(columns, table.read)
 
 
-def first_lines(path: Path) -> list[str]:
-    return next(_line_blocks(path), [])
-
-
 class Table:
     """The rows of a text file whose layout is known."""
 
-    def __init__(self, path: Path, layout: Layout, clean: LineFilter = list) -> None:
+    def __init__(
+        self, path: Path, layout: Layout, blocks: Callable[[], Iterator[list[str]]]
+    ) -> None:
         self._path = path
         self._layout = layout
-        self._clean = clean
+        self._blocks = blocks
         self._unreadable: list[tuple[int, str]] = []  # line and cell, in the current block
 
     def heads(self) -> Sequence[Values]:
-        lines = self._clean(first_lines(self._path)[len(self._layout.titles) :])
+        lines = next(self._blocks())[len(self._layout.titles) :]
         return self._parse(lines, self._layout.fields, 0)
 
     def read(self, chosen: Sequence[int], _: int) -> Iterator[Block]:
         fields = [self._layout.fields[index] for index in chosen]
         skip = line = len(self._layout.titles)
-        row = 0
-        for block in _line_blocks(self._path):
-            lines = self._clean(block[skip:])
+        row, warned = 0, False
+        for lines in self._blocks():
+            del lines[:skip]
             self._unreadable.clear()
             columns = self._parse(lines, fields, line + 1)
-            if len(self._unreadable) > FOOTER_LINES + UNREADABLE_ALLOWED * len(lines):
-                number, cell = self._unreadable[0]
-                raise BrinellError(f"line {number}: {cell[:40]!r} and many after it are no numbers")
+            if self._unreadable:
+                number, cell = min(self._unreadable)
+                first = f"line {number}: {cell[:40]!r}"
+                if len(self._unreadable) > FOOTER_LINES + UNREADABLE_ALLOWED * len(lines):
+                    raise BrinellError(f"{first} and many after it are no numbers")
+                if not warned:
+                    log.warning("%s: %s is no number; such cells are gaps", self._path, first)
+                    warned = True
             yield Block(row, columns)
             skip, line, row = 0, line + len(lines), row + len(columns[0])
 
@@ -116,7 +120,7 @@ class Table:
         rows = {
             number: split(line, layout.delimiter)
             for number, line in enumerate(lines, first)
-            if layout.blank_is_gap or line.strip()
+            if layout.blank_is_gap or line.strip() or layout.delimiter in set(line)
         }
         columns = []
         for field in fields:
@@ -130,7 +134,7 @@ class Table:
 
     def _number(self, line: int, cell: str) -> float:
         value = parse_number(cell, self._layout.decimal)
-        if value is None and not is_missing(cell):
+        if value is None and not is_gap(cell):
             self._unreadable.append((line, cell))
         return math.nan if value is None else value
 
@@ -143,7 +147,7 @@ def _names_a_unit(name: str) -> bool:
     return split_header(name)[1] is not None
 
 
-def _line_blocks(path: Path) -> Iterator[list[str]]:
+def line_blocks(path: Path) -> Iterator[list[str]]:
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         while text := file.read(BLOCK_CHARACTERS):
             lines = (text + file.readline(MAX_LINE)).removesuffix("\n").split("\n")

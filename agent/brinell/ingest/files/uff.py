@@ -13,11 +13,12 @@ from brinell.ingest.files.source import Column, Source, check_loaded_size, from_
 FUNCTION = 58
 TIME_RESPONSES = (0, 1)  # "general or unknown", and "time response"
 FREQUENCY = 18
+PARSING_GROWTH = 8  # pyuff makes a Python object of every value
 STEP_PRECISION = 5e-6  # the step is written with six digits
 
 
 def open_source(path: Path, options: ReadOptions) -> Source:
-    check_loaded_size(path.stat().st_size)
+    check_loaded_size(PARSING_GROWTH * path.stat().st_size)
     file = UFF(str(path))
     sets = [file.read_sets(n) for n, kind in enumerate(file.get_set_types()) if kind == FUNCTION]
     records = [record for record in sets if _is_waveform(record)]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 from brinell.errors import BrinellError
 from brinell.ingest.files.clock import snap_rate
@@ -14,7 +15,7 @@ RATE_NAME = r"(?:fs|sr|sampl(?:e|ing)[_ ]?(?:rate|freq(?:uency)?))(?:_?hz)?"
 
 
 def from_variables(variables: Mapping[str, Values], bursts: bool) -> Source:
-    """Names are dotted paths. With `bursts`, the file's one matrix holds a burst a row."""
+    """Names are dotted paths. One matrix holds a burst a row, if asked or if too wide otherwise."""
     rate, rpm = _rate(variables), _number(variables, r".*rpm")
     unit = _text(variables, "units?")
     arrays = {
@@ -23,10 +24,11 @@ def from_variables(variables: Mapping[str, Values], bursts: bool) -> Source:
         if array.size >= MIN_SAMPLES and array.dtype.kind in "iufmM"
     }
     matrices = [array for array in arrays.values() if array.ndim == 2]
-    if bursts and len(matrices) == 1:
+    too_wide = len(arrays) == len(matrices) == 1 and min(matrices[0].shape) > MAX_CHANNELS
+    if too_wide or (bursts and len(matrices) == 1):
         return _from_bursts(matrices[0], Column("1", rate, unit), rpm)
     vectors = dict(pair for name, array in arrays.items() for pair in _vectors(name, array))
-    if not vectors or (bursts and matrices):
+    if not vectors or any(min(matrix.shape) > MAX_CHANNELS for matrix in matrices):
         found = [f"{name} {array.dtype}{list(array.shape)}" for name, array in variables.items()]
         raise BrinellError(
             f"needs a vector of at least {MIN_SAMPLES} real numbers, up to {MAX_CHANNELS} of them "
@@ -35,7 +37,8 @@ def from_variables(variables: Mapping[str, Values], bursts: bool) -> Source:
     columns = [
         Column(name, rate, unit, vector[:BLOCK], len(vector)) for name, vector in vectors.items()
     ]
-    return from_vectors(columns, list(vectors.values()), rpm)
+    source = from_vectors(columns, list(vectors.values()))
+    return replace(source, rpm=rpm, could_be_bursts=[len(vectors)] == list(map(len, matrices)))
 
 
 def _rate(variables: Mapping[str, Values]) -> float | None:

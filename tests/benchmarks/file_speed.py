@@ -1,0 +1,93 @@
+"""CPU time and peak memory of `brinell diagnose`, start-up included.
+
+python -m tests.benchmarks.file_speed [formats | long | FILE_NAME...]
+"""
+
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+import soundfile
+import soxr
+
+from tests.support.agent import BRINELL
+from tests.support.data import data_folder
+from tests.support.files import WRITERS, as_arguments, save
+
+RATE = 12_000
+SMALL, LARGE = 2, 600  # seconds; a usual recording is up to a minute long
+ROWS = 10_000_000
+MACHINE = {"rpm": 1796, "bpfo": 3.5848, "bpfi": 5.4152, "bsf": 2.3568}
+# A child's peak memory counts its parent's, so a bare interpreter stands in between.
+METER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+"""
+
+
+def recording(length):
+    """A real inner-race fault, repeated."""
+    signal, _ = soundfile.read(data_folder() / "cwru" / "IR007_0hp.wav", dtype="float32")
+    return np.resize(signal[: 10 * RATE], length)
+
+
+def measure(path, options):
+    """CPU seconds, megabytes and seconds of signal. The file is removed."""
+    command = [*BRINELL, "diagnose", path, "--json", *as_arguments(MACHINE | options)]
+    output = subprocess.check_output([sys.executable, "-c", METER, *command], text=True)
+    path.unlink()
+    result, usage = output.splitlines()
+    diagnosis = json.loads(result)
+    assert (diagnosis["status"], diagnosis["label"]) == ("fault", "inner_race"), diagnosis
+    return *map(float, usage.split()), diagnosis["seconds"]
+
+
+def formats(folder, names):
+    print(f"| File | {SMALL} s: CPU s | {LARGE} s: CPU s | MB |\n|---|---|---|---|")
+    for name in names:
+        (small, *_), (large, memory, _) = (
+            measure(folder / name, save(folder / name, recording(seconds * RATE), RATE))
+            for seconds in (SMALL, LARGE)
+        )
+        print(f"| {name} | {small:.2f} | {large:.2f} | {memory:.0f} |", flush=True)
+
+
+def long(folder):
+    def report(title, path, options):
+        cpu, memory, seconds = measure(path, options)
+        print(f"| {title} | {cpu:.1f} | {memory:.0f} | {seconds / cpu:.0f} |", flush=True)
+
+    print("| File | CPU s | MB | Times real time |\n|---|---|---|---|")
+    signal = recording(ROWS)
+    for name in ("seconds.csv", "european.csv", "timestamps.csv"):
+        report(f"{ROWS:,} rows, {name}", folder / name, save(folder / name, signal, RATE))
+    axes = {"time": np.round(np.arange(ROWS) / RATE, 7), "x": signal, "y": signal, "z": signal}
+    pyarrow.csv.write_csv(pa.table(axes), folder / "axes.csv")
+    report(f"{ROWS:,} rows, time and three axes", folder / "axes.csv", {})
+
+    for factor in (1, 4):
+        ten_seconds = soxr.resample(recording(10 * RATE), 1, factor)
+        with soundfile.SoundFile(folder / "hour.wav", "w", RATE * factor, 1, "FLOAT") as file:
+            for _ in range(360):
+                file.write(ten_seconds)
+        report(f"An hour of WAV at {RATE * factor} Hz", folder / "hour.wav", {})
+
+
+def main():
+    chosen = sys.argv[1:] or ["formats", "long"]
+    with tempfile.TemporaryDirectory() as folder:
+        if names := [name for name in WRITERS if name in chosen or "formats" in chosen]:
+            formats(Path(folder), names)
+        if "long" in chosen:
+            long(Path(folder))
+
+
+if __name__ == "__main__":
+    main()
