@@ -55,7 +55,7 @@ class Sensor:
 
     def go_stale(self, now: float, clock: float) -> None:
         silence = clock - self.heard
-        reasons = [f"no measurement for {silence:.0f} s"]
+        reasons = [f"no measurement for over {int(silence)} s"]
         if self.rejection:
             reasons.append(f"its messages are dropped: {self.rejection}")
         elif self.arrived and now - self.arrived < silence / 2:
