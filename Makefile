@@ -6,6 +6,12 @@ BIN := .venv/bin
 demo: .venv/demo.installed
 	$(BIN)/brinell demo $(ARGS)
 
+demo-model: .venv/dev.installed
+	rm -rf runs/demo
+	$(BIN)/python -m brinell.demo.training_set runs/demo/recordings
+	$(BIN)/brinell train runs/demo/recordings/manifest.csv --out runs/demo/run
+	cp runs/demo/run/model.onnx agent/brinell/demo/model.onnx
+
 test: .venv/dev.installed
 	$(BIN)/pytest --numprocesses auto --dist loadfile $(ARGS)
 

@@ -9,6 +9,7 @@ from brinell.cli import (
     captures,
     check,
     control,
+    demo,
     diagnose,
     evaluate,
     export,
@@ -27,6 +28,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for command in (
+    demo.demo,
     run.run,
     check.check,
     diagnose.diagnose,

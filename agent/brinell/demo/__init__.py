@@ -1,0 +1,1 @@
+"""A broker, machines and the agent in one process."""
