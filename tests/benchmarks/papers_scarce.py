@@ -6,18 +6,20 @@ Run `python -m tests.benchmarks.papers_scarce METHOD [OPTION...]`. Options go to
 import argparse
 import json
 import os
-import subprocess
 import sys
 import time
 from pathlib import Path
 
 from brinell.diagnosis.classifier import Classifier
+from tests.support.agent import brinell
 from tests.support.data import ROOT, data_folder
 
 
-def brinell(*arguments):
-    command = [Path(sys.executable).with_name("brinell"), *arguments]
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
+def run(*arguments):
+    finished = brinell(*arguments)
+    if finished.returncode:
+        sys.exit(finished.stderr)
+    return finished.stdout
 
 
 def main():
@@ -32,14 +34,14 @@ def main():
         parser.error(f"delete {out} first: a resumed run would seem faster than it is")
 
     started = time.monotonic()
-    brinell("train", rig / "scarce-train.csv", "--out", out, "--method", arguments.method, *options)
+    run("train", rig / "scarce-train.csv", "--out", out, "--method", arguments.method, *options)
     wall, cpu = time.monotonic() - started, os.times().children_user + os.times().children_system
     card = Classifier.load(out / "model.onnx").card
     print(f"{out.name}: {cpu:.0f} s of CPU, {wall:.0f} s by the clock")
     print(f"  {card.augmenter}, {card.generated_samples} samples: {card.training['sample_check']}")
     for name in ("same", "other"):
         manifest = rig / f"scarce-{name}.csv"
-        scores = json.loads(brinell("evaluate", out / "model.onnx", manifest, "--json"))
+        scores = json.loads(run("evaluate", out / "model.onnx", manifest, "--json"))
         print(f"  {name}: {scores['balanced_accuracy']:.2%}, {scores['unknown_share']:.1%} unknown")
 
 
