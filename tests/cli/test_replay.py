@@ -1,6 +1,7 @@
 """`brinell replay`, through Mosquitto."""
 
 import json
+import os
 import subprocess
 import time
 
@@ -114,12 +115,16 @@ def test_a_loop_repeats_with_a_gap_and_fails_when_the_broker_goes(broker, ramp):
     assert [message["seq"] for message in client.on(TOPIC)[:2]] == [0, 2]
 
 
-def test_settings_give_the_broker_and_its_refusal_is_named(tmp_path, ramp):
+def test_settings_or_variables_give_the_broker_and_its_refusal_is_named(tmp_path, ramp):
+    command = ("replay", ramp[0], "--topic", TOPIC)
     with Mosquitto(tmp_path, "allow_anonymous false") as broker:
         (tmp_path / "a.toml").write_text(f"[mqtt]\nport = {broker.port}\n{SENSORS}")
-        result = brinell("replay", ramp[0], "--topic", TOPIC, "--config", tmp_path / "a.toml")
-    assert result.returncode == 1
-    assert f"{broker.port} refused the connection" in result.stderr
+        for result in (
+            brinell(*command, "--config", tmp_path / "a.toml"),
+            brinell(*command, env=os.environ | {"BRINELL_MQTT__PORT": str(broker.port)}),
+        ):
+            assert result.returncode == 1
+            assert f"{broker.port} refused the connection" in result.stderr
 
 
 def test_a_wildcard_topic_is_refused(broker, ramp):

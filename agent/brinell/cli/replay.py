@@ -43,7 +43,7 @@ def replay(
     from brinell.ingest.files import ReadOptions, read_frames
     from brinell.service.connection import connected, describe_broker
     from brinell.service.replay import Replay
-    from brinell.service.settings import MqttSettings, load_settings
+    from brinell.service.settings import broker_settings, load_settings
 
     if not topic or {"+", "#"} & set(topic):
         raise BrinellError("--topic must name one sensor, with no + or #")
@@ -59,7 +59,7 @@ def replay(
     )
     first = next(frames := read_frames(file, options))
     repeats = (frame for _ in repeat(None) for frame in read_frames(file, options)) if loop else ()
-    mqtt = load_settings(config).mqtt if config else MqttSettings()
+    mqtt = load_settings(config).mqtt if config else broker_settings()
     mqtt = mqtt.model_copy(update={"host": host or mqtt.host, "port": port or mqtt.port})
     if needed := _settings_needed(first, binary):
         log.info("the agent's [[sensors]] table needs: %s", "; ".join(needed))

@@ -146,6 +146,15 @@ def load_settings(path: Path) -> Settings:
     return settings
 
 
+def broker_settings() -> MqttSettings:
+    """For a command that runs with no settings file: variables and secret files alone."""
+    try:
+        return MqttSettings.model_validate(_overrides().get("mqtt", {}), context=Path.cwd())
+    except ValidationError as error:
+        problems = "; ".join(map(_describe, error.errors()))
+        raise BrinellError(f"{PREFIX}MQTT__* variables: {problems}") from None
+
+
 def _read_toml(path: Path) -> dict[str, object]:
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
