@@ -1,0 +1,1 @@
+"""Fault classes for a machine that has no recordings of them."""
