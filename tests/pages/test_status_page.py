@@ -200,6 +200,7 @@ def test_a_hidden_page_asks_for_nothing_and_owns_up_to_its_age(plant, visit):
     assert page.evaluate("asked") == 0
     page.evaluate("delete document.hidden; document.dispatchEvent(new Event('visibilitychange'))")
     assert page.evaluate("asked") == 1
+    page.clock.run_for(1000)
     assert page.locator("#lost").is_visible()
 
 

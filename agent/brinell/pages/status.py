@@ -56,9 +56,9 @@ def sensor_page(agent: "Agent", sensor: Sensor, query: Mapping[str, str]) -> byt
     span = query["range"] if query.get("range") in STORED_RANGES else LIVE
     trend_charts: list[Chart] = []
     alerts: list[Alert] = []
-    unreadable = None
+    unreadable, unit = None, measurement.unit if measurement else None
     try:
-        trend_charts = _trends(agent, sensor.name, span, measurement and measurement.unit)
+        trend_charts = _trends(agent, sensor.name, span, unit)
         alerts = agent.store.alerts(sensor.name, ALERTS_SHOWN)
     except BrinellError as error:  # the verdict is still worth showing
         unreadable = str(error)

@@ -2,6 +2,7 @@
 
 const REFRESH_MS = 5000;
 const PATIENCE_MS = 8000;
+const PATIENCE_WHEN_OLD_MS = 1000;
 const page = document.getElementById("page");
 const lost = document.getElementById("lost");
 const dates = new Intl.DateTimeFormat([], { dateStyle: "medium", timeStyle: "medium" });
@@ -44,7 +45,8 @@ function runOf(root) {
 async function refresh() {
   if (document.hidden || refreshing) return;
   // After a sleep or a time in the background, what is on the screen is old.
-  if (Date.now() - updated > 2 * REFRESH_MS + PATIENCE_MS) showLost(true);
+  const isOld = Date.now() - updated > 2 * REFRESH_MS + PATIENCE_MS;
+  const warning = isOld && setTimeout(showLost, PATIENCE_WHEN_OLD_MS, true);
   refreshing = true;
   try {
     const answer = await fetch(location.href, { signal: AbortSignal.timeout(PATIENCE_MS) });
@@ -59,6 +61,7 @@ async function refresh() {
   } catch {
     showLost(true);
   } finally {
+    clearTimeout(warning);
     refreshing = false;
   }
 }
