@@ -15,7 +15,7 @@ import pyarrow.csv
 import soundfile
 import soxr
 
-from tests.support.agent import BRINELL
+from tests.support.agent import BRINELL, brinell
 from tests.support.data import data_folder
 from tests.support.files import WRITERS, as_arguments, save
 
@@ -45,7 +45,7 @@ def measure(path, options):
     path.unlink()
     result, usage = output.splitlines()
     diagnosis = json.loads(result)
-    assert (diagnosis["status"], diagnosis["label"]) == ("fault", "inner_race"), diagnosis
+    assert (diagnosis["status"], diagnosis["location"]) == ("fault", ["inner_race"]), diagnosis
     return *map(float, usage.split()), diagnosis["seconds"]
 
 
@@ -71,13 +71,21 @@ def long(folder):
     axes = {"time": np.round(np.arange(ROWS) / RATE, 7), "x": signal, "y": signal, "z": signal}
     pyarrow.csv.write_csv(pa.table(axes), folder / "axes.csv")
     report(f"{ROWS:,} rows, time and three axes", folder / "axes.csv", {})
+    holes = pa.array(signal, mask=np.arange(ROWS) % (5 * RATE + 1) == 5 * RATE)
+    pyarrow.csv.write_csv(pa.table({"time": axes["time"], "x": holes}), folder / "holes.csv")
+    report(f"{ROWS:,} rows, an empty cell every 5 s", folder / "holes.csv", {})
 
-    for factor in (1, 4):
+    # Less effort gives a model of the same size, sooner.
+    manifest = data_folder() / "cwru" / "scarce-train.csv"
+    brinell("train", manifest, "--out", folder / "run", "--effort=0.2").check_returncode()
+    model = {"model": folder / "run" / "model.onnx"}
+    for factor, options in ((1, {}), (4, {}), (1, model), (4, model)):
         ten_seconds = soxr.resample(recording(10 * RATE), 1, factor)
         with soundfile.SoundFile(folder / "hour.wav", "w", RATE * factor, 1, "FLOAT") as file:
             for _ in range(360):
                 file.write(ten_seconds)
-        report(f"An hour of WAV at {RATE * factor} Hz", folder / "hour.wav", {})
+        title = f"An hour of WAV at {RATE * factor} Hz" + ", with a model" * bool(options)
+        report(title, folder / "hour.wav", options)
 
 
 def main():

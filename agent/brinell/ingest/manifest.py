@@ -209,7 +209,8 @@ def _entry(row: Row, folder: Path, mark: str | None, delimiter: str) -> Entry:
     for name in ORDERS:
         if not 0 < values.get(name, 1) < float("inf"):
             raise BrinellError(f"{name} must be above 0")
-    return Entry(**values | {"path": folder / row["path"].replace("\\", "/")})
+    values["path"] = folder / row["path"].replace("\\", "/")
+    return Entry(**values)
 
 
 def _number(name: str, cell: str, mark: str | None, delimiter: str) -> float:

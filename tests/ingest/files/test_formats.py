@@ -165,6 +165,13 @@ def test_a_null_in_parquet_is_a_gap(tmp_path):
     np.testing.assert_allclose(samples_of(frames), [[1, 3, -2, 0]], rtol=1e-6)
 
 
+def test_channels_that_take_turns_in_parquet_are_refused(tmp_path):
+    table = pa.table({"axis": ["x", "y"] * 250, "value": NOISE[0]})
+    pyarrow.parquet.write_table(table, tmp_path / "a.parquet")
+    with pytest.raises(BrinellError, match="take turns among x, y"):
+        read(tmp_path / "a.parquet", sample_rate=RATE)
+
+
 def test_tdms_channels_at_different_rates_are_read_apart(tmp_path):
     path = tmp_path / "a.tdms"
     with nptdms.TdmsWriter(path) as file:

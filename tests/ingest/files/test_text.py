@@ -88,6 +88,22 @@ def test_times_with_no_unit_are_not_guessed_at(parse):
         parse(["time,x", *(f"{number},{cell}" for number, cell in enumerate(CELLS))])
 
 
+@pytest.mark.parametrize(
+    ("header", "message"),
+    [("time (h),x", "names no known unit"), ("Frequency (Hz),Amplitude (g)", "holds a spectrum")],
+)
+def test_an_axis_that_is_not_in_seconds_gives_no_rate(parse, header, message):
+    with pytest.raises(BrinellError, match=message):
+        parse([header, *ROWS])
+
+
+@pytest.mark.parametrize(("column", "tags"), [("axis", "xyz"), ("sensor_id", "12")])
+def test_channels_that_take_turns_down_one_column_are_refused(parse, column, tags):
+    rows = [f"{row},{tags[number % len(tags)]}" for number, row in enumerate(ROWS)]
+    with pytest.raises(BrinellError, match="its rows take turns among"):
+        parse([f"time,value,{column}", *rows])
+
+
 def test_a_title_can_state_rate_and_unit(parse):
     assert_clean(parse(["Sample rate: 2 kHz", "Unit: g", "value", *CELLS]), Unit.G)
 

@@ -82,10 +82,11 @@ class Clock:
     def _seconds_per(self, unit: str | None, first: float) -> float | None:
         if unit and unit.lower() in SECONDS_PER:
             return SECONDS_PER[unit.lower()]
-        for seconds in (1e-3, 1e-6, 1e-9):
+        for seconds in (1.0, 1e-3, 1e-6, 1e-9):
             if UNIX_SECONDS[0] < first * seconds < UNIX_SECONDS[1]:
                 return seconds
-        return 1.0 if self.step and MIN_RATE <= self.rate_in(1.0) <= MAX_RATE else None
+        could_be_seconds = not unit and self.step and MIN_RATE <= self.rate_in(1.0) <= MAX_RATE
+        return 1.0 if could_be_seconds else None
 
     def _check_rate(self, steps: Doubles, gaps: Ints) -> None:
         if len(steps) < ROWS_TO_JUDGE_RATE or not self.step:

@@ -30,13 +30,13 @@ class _Run:
 def to_frames(source: Source, plan: Plan, options: ReadOptions) -> Iterator[Frame]:
     first = round((options.start or 0) * plan.rate)
     last = math.inf if options.end is None else round(options.end * plan.rate)
-    expected: int | None = None
-    rpm = plan.rpm
+    expected: int | None = None  # the position that would continue the last frame
+    rpm, empty = plan.rpm, True
     for run in _runs(source, plan, first):
         if run.position >= last:
             break
         if run.after_gap:
-            expected = expected and -1
+            expected = None
         samples = _convert(run, plan)
         for start, stop in _spans(samples, first - run.position, last - run.position, plan):
             if plan.roles.rpm is not None:
@@ -47,8 +47,8 @@ def to_frames(source: Source, plan: Plan, options: ReadOptions) -> Iterator[Fram
             time = position / plan.rate
             piece = samples[:, start:stop]
             yield Frame(piece, plan.rate, time, plan.unit, rpm, plan.channels, continuity)
-            expected = run.position + stop
-    if expected is None:
+            expected, empty = run.position + stop, False
+    if empty:
         until = "its end" if options.end is None else f"{options.end:g} s"
         raise BrinellError(f"holds no samples from {options.start or 0:g} s to {until}")
 
@@ -85,7 +85,7 @@ def _convert(run: _Run, plan: Plan) -> Floats:
 
 def _spans(samples: Floats, first: int, last: float, plan: Plan) -> Iterator[tuple[int, int]]:
     """The stretches from `first` to `last` in which every channel has a value."""
-    present = np.isfinite(samples).all(axis=0)
+    present = np.logical_and.reduce(np.isfinite(samples))
     present[: max(first, 0)] = False
     present[int(min(last, len(present))) :] = False
     edges = np.flatnonzero(np.diff(present, prepend=False, append=False))

@@ -15,8 +15,8 @@ from brinell.ingest.files.cells import (
     is_number,
     reads_either_way,
 )
-from brinell.ingest.files.headers import is_unit
-from brinell.ingest.files.source import check_width
+from brinell.ingest.files.headers import is_unit, words
+from brinell.ingest.files.source import check_not_interleaved, check_width
 
 MAX_TITLE_LINES = 1000
 SAMPLE_LINES = 100
@@ -68,6 +68,10 @@ def find_layout(lines: Sequence[str]) -> Layout:
     fields = sorted({*numbers, *timestamps})
     start = _first_data_line(lines, delimiter, fields)
     names, units = _headers(lines[:start], delimiter, fields, width)
+    headers = dict(zip(fields, names, strict=True))
+    for place, cells in enumerate(columns):
+        if place not in headers or "id" in words(headers[place]):
+            check_not_interleaved(cells)
     decimal = _find_decimal(
         [cell for n in numbers for cell in columns[n]], lines[start:], delimiter
     )

@@ -18,9 +18,9 @@ DOUBLE_BYTES = 8
 
 def open_source(path: Path, options: ReadOptions) -> Source:
     check_loaded_size(path.stat().st_size)
-    with path.open("rb") as file:
-        check_loaded_size(DOUBLE_BYTES * sum(math.prod(shape) for _, shape, _ in whosmat(file)))
-        contents = loadmat(file, simplify_cells=True)
+    shapes = [shape for _, shape, _ in whosmat(str(path))]
+    check_loaded_size(DOUBLE_BYTES * sum(map(math.prod, shapes)))
+    contents = loadmat(str(path), simplify_cells=True)
     variables = {name: value for name, value in contents.items() if not name.startswith("__")}
     return from_variables(dict(_flatten("", variables, 0)), options.bursts)
 

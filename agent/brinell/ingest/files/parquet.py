@@ -8,10 +8,22 @@ import numpy as np
 import pyarrow as pa
 from pyarrow.parquet import ParquetFile
 
+from brinell.errors import BrinellError
 from brinell.ingest.files.cells import TIME_OF_DAY, parse_number, times_of_day
+from brinell.ingest.files.headers import words
 from brinell.ingest.files.options import ReadOptions
-from brinell.ingest.files.source import BLOCK, Block, Column, Source, Values, check_width
+from brinell.ingest.files.source import (
+    BLOCK,
+    Block,
+    Column,
+    Source,
+    Values,
+    check_not_interleaved,
+    check_width,
+)
 from brinell.ingest.files.variables import RATE_NAME
+
+SAMPLE_ROWS = 100
 
 
 def open_source(path: Path, options: ReadOptions) -> Source:
@@ -19,7 +31,12 @@ def open_source(path: Path, options: ReadOptions) -> Source:
         check_width(len(file.schema_arrow))
         rate = _stated_rate(file.schema_arrow.metadata or {})
         head = next(file.iter_batches(BLOCK, use_threads=False), None)
-    names = [] if head is None else [name for name in head.schema.names if _usable(head[name])]
+    if head is None:
+        raise BrinellError("holds no samples")
+    names = [name for name in head.schema.names if _usable(head[name])]
+    for name in head.schema.names:
+        if name not in names or "id" in words(name):
+            check_not_interleaved(list(map(str, head[name][:SAMPLE_ROWS])))
 
     def read(chosen: Sequence[int], _: int) -> Iterator[Block]:
         wanted, row = [names[index] for index in chosen], 0
@@ -28,7 +45,7 @@ def open_source(path: Path, options: ReadOptions) -> Source:
                 yield Block(row, [_values(batch[name]) for name in wanted])
                 row += len(batch)
 
-    return Source([Column(name, rate, head=_values(head[name])) for name in names if head], read)
+    return Source([Column(name, rate, head=_values(head[name])) for name in names], read)
 
 
 def _stated_rate(metadata: dict[bytes, bytes]) -> float | None:

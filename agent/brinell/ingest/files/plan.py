@@ -98,7 +98,9 @@ def _why_no_rate(clock: Clock | None) -> str:
         if MIN_RATE <= (rate := clock.rate_in(seconds)) <= MAX_RATE
     ]
     hint = f" ({', '.join(readings)})" if readings else ""
-    return f", and column {clock.name!r} rises by {clock.step:.4g} a row but names no unit{hint}"
+    return (
+        f", and column {clock.name!r} rises by {clock.step:.4g} a row but names no known unit{hint}"
+    )
 
 
 def _conversion(columns: Sequence[Column], options: ReadOptions) -> tuple[Unit | None, list[float]]:

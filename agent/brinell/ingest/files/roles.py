@@ -14,6 +14,7 @@ from brinell.ingest.units import find_unit
 ALL = "all"
 MAX_LISTED = 24
 VIBRATION_WORDS = ("acc", "vib", "vel")  # as they begin
+FREQUENCY_WORDS = frozenset(["freq", "frequency", "frequenz", "hz", "cpm"])
 RISES_PER_FALL = 4  # a time may jitter or restart; a vibration falls as often as it rises
 TIME_NAMES = frozenset(
     [
@@ -83,6 +84,8 @@ def _candidates(columns: Sequence[Column]) -> list[int]:
 
 
 def choose_signals(columns: Sequence[Column], channel: str | None) -> list[int]:
+    if not FREQUENCY_WORDS.isdisjoint(_words(columns[0])) and _rises(columns[0]):
+        raise BrinellError(f"holds a spectrum over {columns[0].name!r}; export the waveform")
     if channel is not None and channel.lower() != ALL:
         whole = _matches(columns, channel)
         names = [channel] if whole else [name.strip() for name in channel.split(",")]

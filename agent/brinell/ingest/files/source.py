@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 from numpy.typing import NDArray
@@ -55,6 +56,15 @@ def check_loaded_size(size: int) -> None:
             f"this format is loaded whole, and {size >> 20} MiB is past the limit of "
             f"{MAX_LOADED_BYTES >> 20} MiB; save it as WAV, .npy, Parquet or CSV"
         )
+
+
+def check_not_interleaved(tags: Sequence[str]) -> None:
+    """Refuse a table in which a column of tags deals the rows out to several channels."""
+    kinds = list(dict.fromkeys(tags))
+    changes = sum(before != after for before, after in pairwise(tags))
+    if 1 < len(kinds) <= len(tags) / 4 and changes > 0.8 * len(tags):
+        listed = ", ".join(kind[:20] for kind in kinds)
+        raise BrinellError(f"its rows take turns among {listed}; give each a column of its own")
 
 
 def check_width(columns: int) -> None:

@@ -66,7 +66,7 @@ class Table:
 
     def heads(self) -> Sequence[Values]:
         lines = next(self._blocks())[len(self._layout.titles) :]
-        return self._parse(lines, self._layout.fields, 0)
+        return self._parse_block(lines, self._layout.fields, 0)
 
     def read(self, chosen: Sequence[int], _: int) -> Iterator[Block]:
         fields = [self._layout.fields[index] for index in chosen]
@@ -75,7 +75,7 @@ class Table:
         for lines in self._blocks():
             del lines[:skip]
             self._unreadable.clear()
-            columns = self._parse(lines, fields, line + 1)
+            columns = self._parse_block(lines, fields, line + 1)
             if self._unreadable:
                 number, cell = min(self._unreadable)
                 first = f"line {number}: {cell[:40]!r}"
@@ -86,6 +86,12 @@ class Table:
                     warned = True
             yield Block(row, columns)
             skip, line, row = 0, line + len(lines), row + len(columns[0])
+
+    def _parse_block(self, lines: list[str], fields: Sequence[int], number: int) -> list[Values]:
+        try:
+            return self._parse_quickly(lines, fields)
+        except (ValueError, UserWarning):
+            return self._parse(_spell_out_gaps(lines, self._layout), fields, number)
 
     def _parse(self, lines: list[str], fields: Sequence[int], number: int) -> list[Values]:
         try:
@@ -137,6 +143,17 @@ class Table:
         if value is None and not is_gap(cell):
             self._unreadable.append((line, cell))
         return math.nan if value is None else value
+
+
+def _spell_out_gaps(lines: list[str], layout: Layout) -> list[str]:
+    """NumPy refuses an empty cell, but takes `nan`."""
+    if layout.blank_is_gap:
+        return [line or "nan" for line in lines]
+    text = "\n".join(["", *lines, ""])
+    if mark := layout.delimiter:
+        for before, after in ((mark, mark), (mark, mark), ("\n", mark), (mark, "\n")):
+            text = text.replace(before + after, f"{before}nan{after}")
+    return text.split("\n")[1:-1]
 
 
 def _filled(lines: list[str]) -> int:
