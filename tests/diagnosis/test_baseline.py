@@ -2,8 +2,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from msgspec import msgpack
 
-from brinell.diagnosis.analyst import Analyst
+from brinell.diagnosis.analyst import MAX_CHANNELS, Analyst
 from brinell.diagnosis.baseline import MAX_REGIMES
 from brinell.diagnosis.machine import Machine
 from brinell.diagnosis.snapshot import decode
@@ -150,12 +151,21 @@ def test_the_revision_rises_when_learning_completes_and_then_rests(bursts):
     assert revisions[23] < revisions[24] == revisions[-1] <= 3
 
 
+def rewritten(stored, **fields):
+    memory = msgpack.decode(stored)
+    memory["channels"][""]["regimes"][0].update(fields)
+    return msgpack.encode(memory)
+
+
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
         (lambda stored: stored[:-9], "damaged"),
-        (lambda stored: stored.replace(b'"quantiles":[[', b'"quantiles":[[1,'), "damaged"),
-        (lambda stored: stored.replace(b'"version":1', b'"version":2'), "format 2"),
+        (lambda stored: rewritten(stored, quantiles=bytes(8)), "damaged"),
+        (lambda stored: rewritten(stored, quantiles=None), "no measurements"),
+        (lambda stored: rewritten(stored, depths=b"\xff" * 96), "not finite"),
+        (lambda stored: rewritten(stored, rate=0.0), "damaged"),
+        (lambda stored: msgpack.encode({"version": 2}), "format 2"),
     ],
 )
 def test_a_bad_snapshot_is_refused_and_changes_nothing(learned, bursts, damage, message):
@@ -174,7 +184,7 @@ def test_memory_is_bounded_and_a_learned_baseline_outlasts_stray_speeds(bursts):
     assert sensor.feed([frame])[0].status == "healthy"
     assert len(decode(sensor.track.analyst.snapshot()).channels[""].regimes) == MAX_REGIMES
     sensor.feed(replace(frame, channels=(str(name),)) for name in range(50))
-    assert len(decode(sensor.track.analyst.snapshot()).channels) < 10
+    assert len(decode(sensor.track.analyst.snapshot()).channels) == MAX_CHANNELS
 
 
 @pytest.mark.parametrize("tachometer", [True, False])

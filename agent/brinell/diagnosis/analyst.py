@@ -6,12 +6,12 @@ from brinell.diagnosis import snapshot
 from brinell.diagnosis.baseline import COLLAPSE, Baseline
 from brinell.diagnosis.channel import Case, Channel, Reading
 from brinell.diagnosis.machine import Machine
-from brinell.diagnosis.ruling import Ruling, Witness, rule
-from brinell.diagnosis.verdict import UNKNOWN, Opinion, Refusal, Status, Verdict
-from brinell.ingest.frame import Continuity, Frame
+from brinell.diagnosis.motion import Motion
+from brinell.diagnosis.ruling import Ruling, rule
+from brinell.diagnosis.verdict import NORMAL, UNKNOWN, Opinion, Refusal, Status, Verdict
+from brinell.ingest.frame import Frame
 
-RAMP = 0.015  # change of speed from one second of a stream to the next
-_SPARE_CHANNELS = 8  # remembered though absent, since some sensors leave out an axis at times
+MAX_CHANNELS = 16  # absent ones included, since some sensors leave out an axis at times
 _STORES_WHILE_LEARNING = 20
 _FEWEST_BETWEEN_STORES = 10
 _STILL_RUNNING = 0.5  # loudness of one channel that shows another's silence to be no stop
@@ -25,18 +25,18 @@ class Analyst:
         self.machine = machine
         self.revision = 0  # rises when `snapshot` has something new that is worth storing
         self._channels: dict[str, Channel] = {}
-        self._accusers: dict[str, Witness] = {}
-        self._rpm: float | None = None
+        self._motion = Motion()
 
     def assess(
         self, measurement: Frame, opinions: Sequence[Opinion] | Refusal | None, alarmed: bool
     ) -> Verdict:
         """Judge a measurement by its worst channel. Nothing is learned while `alarmed`."""
-        ramping = self._follow_speed(measurement)
+        self._motion.follow(measurement)
         readings = [Reading.of(measurement, index) for index in range(len(measurement.samples))]
-        channels = self._channels_for(readings)
+        channels = self._channels_for(measurement)
         if not alarmed:
-            self._accusers.clear()
+            for channel in self._channels.values():
+                channel.accuser = None
 
         rulings: list[Ruling] = []
         cases: dict[int, Case] = {}
@@ -47,18 +47,22 @@ class Analyst:
                 rulings.append(state)
                 continue
             opinion = opinions[index] if isinstance(opinions, Sequence) else opinions
-            accused = reading.name in self._accusers
-            cases[index] = channel.examine(measurement, reading, opinion, ramping, accused)
+            cases[index] = channel.examine(measurement, reading, opinion, self._motion)
             rulings.append(self._rule(channel, reading, cases[index]))
 
-        if not (alarmed or ramping or any(ruling.witness for ruling in rulings)):
+        if not (alarmed or self._motion.ramping or any(ruling.witness for ruling in rulings)):
             for index, case in cases.items():
                 self._learn(channels[index], measurement, readings[index], case)
-        return _verdict(measurement, readings, rulings, cases)
+        verdict = _verdict(measurement, readings, rulings, cases)
+        if verdict.status is Status.OFF:
+            self._motion.stop()
+        return self._unless_suspect_is_missing(verdict, measurement)
 
     def snapshot(self) -> bytes:
         channels = {
-            name: snapshot.ChannelMemory(channel.baseline.regimes, channel.faulty_level)
+            name: snapshot.ChannelMemory(
+                channel.baseline.regimes, channel.faulty_level, channel.accuser
+            )
             for name, channel in self._channels.items()
         }
         return snapshot.encode(self.machine.orders, channels)
@@ -71,33 +75,34 @@ class Analyst:
             if memory.orders != self.machine.orders:
                 for regime in remembered.regimes:
                     regime.depths = None
-            self._channels[name].baseline = Baseline(remembered.regimes)
-            self._channels[name].faulty_level = remembered.faulty_level
+            channel = self._channels[name]
+            channel.baseline = Baseline(remembered.regimes)
+            channel.faulty_level, channel.accuser = remembered.faulty_level, remembered.accuser
+            channel.suspect = remembered.accuser is not None
 
     def relearn(self) -> None:
         """Forget every baseline, as after a repair or a move of the sensor."""
         self._channels.clear()
-        self._accusers.clear()
         self.revision += 1
 
-    def _follow_speed(self, measurement: Frame) -> bool:
-        """True during a ramp. Bursts are too far apart to show one."""
-        before, now = self._rpm, measurement.rpm
-        self._rpm = now
-        if measurement.continuity is not Continuity.CONTINUES or before is None or now is None:
-            return False
-        return abs(now - before) > RAMP * before
-
-    def _channels_for(self, readings: list[Reading]) -> list[Channel]:
-        known = self._channels
-        for reading in readings:  # kept in the order last seen
-            name = reading.name
+    def _channels_for(self, measurement: Frame) -> list[Channel]:
+        known, names = self._channels, measurement.channels
+        for name in names:  # kept in the order last seen
             known[name] = known.pop(name) if name in known else Channel(self.machine)
-        while len(known) > len(readings) + _SPARE_CHANNELS:
-            oldest = next(iter(known))
-            del known[oldest]
-            self._accusers.pop(oldest, None)
-        return [known[reading.name] for reading in readings]
+        for name in list(known)[: -len(set(names))]:
+            known[name].interrupt()
+            if len(known) > MAX_CHANNELS:
+                del known[name]
+        return [known[name] for name in names]
+
+    def _unless_suspect_is_missing(self, verdict: Verdict, measurement: Frame) -> Verdict:
+        """Healthy axes must not clear the alarm of one that has gone silent."""
+        if verdict.status in (Status.HEALTHY, Status.LEARNING):
+            for name, channel in self._channels.items():
+                if channel.accuser and channel.suspect and name not in measurement.channels:
+                    reasons = (f"channel {name!r}, which raised the alarm, is missing",)
+                    return Verdict(verdict.time, Status.BAD_SIGNAL, channel=name, reasons=reasons)
+        return verdict
 
     def _signal_states(
         self, measurement: Frame, readings: list[Reading], channels: list[Channel]
@@ -136,9 +141,10 @@ class Analyst:
         return None
 
     def _rule(self, channel: Channel, reading: Reading, case: Case) -> Ruling:
-        ruling = rule(case, self._accusers.get(reading.name))
+        ruling = rule(case, channel.accuser)
+        channel.suspect = ruling.status is not Status.HEALTHY and ruling.label != NORMAL
         if ruling.witness:
-            self._accusers[reading.name] = ruling.witness
+            channel.accuser = ruling.witness
             self.revision += channel.faulty_level is None
             channel.faulty_level = reading.background
         return ruling

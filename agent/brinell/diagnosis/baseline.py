@@ -71,14 +71,15 @@ class Baseline:
         features: Features,
         clipped: bool,
         bar: float,
+        steady: bool,
     ) -> Comparison:
-        """`bar` scales every limit."""
+        """`bar` scales every limit. No rise counts until the machine is `steady`."""
         learned = bool(regime and regime.learned)
         reference, excess = self._excess(measurement, regime, features.levels, clipped)
         excess /= bar
         self._recent.append(excess)
         margin = float(excess.max())
-        if reference is None or margin <= 1 or len(self._recent) < SUSTAINED:
+        if reference is None or margin <= 1 or not steady or len(self._recent) < SUSTAINED:
             return Comparison(learned, margin)
         sustained = np.min(self._recent, axis=0)
         risen = [int(feature) for feature in np.argsort(-sustained) if sustained[feature] > 1]

@@ -6,9 +6,10 @@ from brinell.diagnosis.baseline import COLLAPSE, SUSTAINED, Baseline, Comparison
 from brinell.diagnosis.evidence import Evidence, Examiner
 from brinell.diagnosis.features import Features
 from brinell.diagnosis.machine import Machine
+from brinell.diagnosis.motion import RAMPING, Motion
 from brinell.diagnosis.regime import Regime
 from brinell.diagnosis.signal_state import find_flaw, is_clipped, is_sensor_noise
-from brinell.diagnosis.verdict import Opinion, Refusal
+from brinell.diagnosis.verdict import Opinion, Refusal, Witness
 from brinell.diagnosis.zones import DAMAGING_ZONE, velocity_zone, why_no_zone
 from brinell.ingest.frame import Continuity, Frame
 from brinell.signal.indicators import background_level, indicators, velocity_rms
@@ -58,6 +59,7 @@ class Case:
     no_zone: str | None  # why there is none
     damaging: bool  # the zone has been the worst one for a while
     clipped: bool
+    unsteady: str | None  # why levels may be high for now
     features: Features
     regime: Regime | None
 
@@ -68,6 +70,8 @@ class Channel:
         self._examiner = Examiner(machine.orders) if machine.orders.strikes else None
         self.baseline = Baseline()
         self.faulty_level: float | None = None  # between impacts, when last found faulty
+        self.accuser: Witness | None = None  # on whose word its active alarm stands
+        self.suspect = False  # when last seen running
         self._damaging_run = 0
 
     def loudness(self, measurement: Frame, reading: Reading) -> float | None:
@@ -92,18 +96,22 @@ class Channel:
         measurement: Frame,
         reading: Reading,
         opinion: Opinion | Refusal | None,
-        ramping: bool,
-        alarmed: bool,
+        motion: Motion,
     ) -> Case:
         regime = self.baseline.regime(measurement)
-        bar = _HYSTERESIS if alarmed else 1.0
+        bar = _HYSTERESIS if self.accuser else 1.0
+        ramping, unsteady = motion.ramping, motion.unsteady
+        if ramping and opinion:
+            opinion = Refusal(RAMPING)
         evidence = _NO_ORDERS
         if self._examiner:
             healthy = regime.depths if regime and regime.learned else None
             evidence = self._examiner.examine(reading.spectrum, measurement, ramping, healthy, bar)
         judged = opinion if isinstance(opinion, Opinion) else None
         features = Features.of(reading.spectrum, reading.indicators, reading.velocity, judged)
-        comparison = self.baseline.compare(measurement, regime, features, reading.clipped, bar)
+        comparison = self.baseline.compare(
+            measurement, regime, features, reading.clipped, bar, not unsteady
+        )
 
         machine_class = self._machine.machine_class
         no_zone = "the signal clips" if reading.clipped else why_no_zone(measurement, machine_class)
@@ -118,7 +126,8 @@ class Channel:
             progress=(regime.count if regime else 0, self._period(measurement)),
             zone=zone,
             no_zone=no_zone,
-            damaging=self._damaging_run >= SUSTAINED,
+            damaging=self._damaging_run >= SUSTAINED and not unsteady,
+            unsteady=unsteady,
             clipped=reading.clipped,
             features=features,
             regime=regime,

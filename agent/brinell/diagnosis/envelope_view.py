@@ -7,6 +7,7 @@ import numpy as np
 from brinell.arrays import Floats
 from brinell.diagnosis.bearing import Orders, Part
 from brinell.diagnosis.evidence import CLEAR_DEPTH
+from brinell.diagnosis.impostors import Shaft
 from brinell.diagnosis.lines import HARMONICS, Spectra, comb_for
 from brinell.diagnosis.signal_state import FEWEST_SAMPLES
 from brinell.ingest.frame import Frame
@@ -14,7 +15,8 @@ from brinell.signal.envelope import band_envelopes, order_spectra
 from brinell.signal.spectrum import Spectrum
 
 _PLAIN_SHAFT = 30.0  # Hz; sets only the resolution when the speed is not known
-_PLAIN_GRID = np.arange(0, 16, 1 / 64, dtype=np.float32)
+_PLAIN_SPAN = 32  # revolutions
+_PLAIN_GRID = np.arange(0, 16, 1 / (2 * _PLAIN_SPAN), dtype=np.float32)
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,15 +46,16 @@ def envelope_view(frame: Frame, orders: Orders, channel: int = 0) -> EnvelopeVie
     shaft = frame.rpm / 60 if frame.rpm and comb else min(_PLAIN_SHAFT, frame.rate / 100)
     grid = comb.grid if comb else _PLAIN_GRID
     envelopes = band_envelopes(spectrum, shaft, float(grid[-1]))
-    power, pieces = order_spectra(envelopes, grid)
+    power, pieces = order_spectra(envelopes, grid, comb.span if comb else _PLAIN_SPAN)
 
     band = int((power.max(axis=1) / (power.mean(axis=1) + 1e-12)).argmax())
     marks: tuple[Mark, ...] = ()
     if comb:
         averages = np.full(len(power), pieces, np.float32)
-        families, _ = comb.search(
-            Spectra(power, averages, pieces / envelopes.revolutions), CLEAR_DEPTH
+        spectra = Spectra(
+            power, averages, pieces / envelopes.revolutions, envelopes.bands, Shaft(shaft, spectrum)
         )
+        families = comb.search(spectra, CLEAR_DEPTH).families
         band = families[0].band if families else band
         found = {family.part for family in families}
         marks = tuple(
@@ -60,4 +63,4 @@ def envelope_view(frame: Frame, orders: Orders, channel: int = 0) -> EnvelopeVie
             for part, order in orders.strikes.items()
             for harmonic in range(1, HARMONICS + 1)
         )
-    return EnvelopeView(grid * shaft, np.sqrt(power[band]), envelopes.band(band), marks)
+    return EnvelopeView(grid * shaft, np.sqrt(power[band]), envelopes.bands[band], marks)

@@ -6,9 +6,11 @@ import numpy as np
 
 from brinell.arrays import Floats
 from brinell.diagnosis.bearing import Orders, Part
-from brinell.diagnosis.lines import Family, Spectra, comb_for
+from brinell.diagnosis.impostors import Shaft
+from brinell.diagnosis.lines import Family, Search, Spectra, comb_for
+from brinell.diagnosis.motion import RAMPING
 from brinell.ingest.frame import Continuity, Frame
-from brinell.signal.envelope import Envelopes, band_envelopes, extend, order_spectra
+from brinell.signal.envelope import Band, Envelopes, band_envelopes, extend, order_spectra
 from brinell.signal.spectrum import Spectrum
 
 CLEAR_DEPTH = 0.28  # healthy bearings show faint lines of their own, below this depth
@@ -33,6 +35,8 @@ class Finding:
 class Evidence:
     findings: tuple[Finding, ...] = ()  # strongest first
     depths: Floats | None = None  # bands x parts
+    impostor: str | None = None  # impacts that were found, and are not the bearing's
+    novelty: float = 0.0  # their depth over its threshold, if the baseline does not know them
     abstention: str | None = None  # why the bearing cannot be judged
     gathering: bool = False  # it can be judged soon
 
@@ -69,29 +73,51 @@ class Examiner:
             progress = f"gathered {int(envelopes.revolutions)} of {REVOLUTIONS} revolutions"
             return Evidence(abstention=progress, gathering=True)
 
-        power, pieces = order_spectra(envelopes, self._comb.grid)
+        power, pieces = order_spectra(envelopes, self._comb.grid, self._comb.span)
         average, averages = self._accumulate(
             power, pieces, latest.revolutions / envelopes.revolutions
         )
         thresholds = np.full((len(power), len(self._comb.parts)), CLEAR_DEPTH, np.float32)
-        if healthy is not None and healthy.shape == thresholds.shape:
-            thresholds = np.minimum(np.maximum(_GROWTH * healthy, FAINT_DEPTH), thresholds)
+        grown = None
+        if healthy is not None and healthy.size == thresholds.size:
+            grown = _GROWTH * healthy.reshape(thresholds.shape)
+            thresholds = np.clip(grown, FAINT_DEPTH, thresholds)
         thresholds *= bar
-        spectra = Spectra(average, averages, pieces / envelopes.revolutions)
-        families, depths = self._comb.search(spectra, thresholds)
+        spectra = Spectra(
+            average,
+            averages,
+            pieces / envelopes.revolutions,
+            envelopes.bands,
+            Shaft(shaft, spectrum),
+        )
+        search = self._comb.search(spectra, thresholds)
         findings = tuple(
             Finding(
                 family.part,
                 family.depth / float(thresholds[family.band, self._comb.parts.index(family.part)]),
-                _describe(family, shaft, envelopes.band(family.band)),
+                _describe(family, shaft, envelopes.bands[family.band]),
             )
-            for family in families
+            for family in search.families
             if self._comb.depth(power, family) >= _STILL_PRESENT * family.depth
         )
-        if families and not findings:
+        if search.families and not findings:
             self._average = None  # what is over must neither linger nor be learned
             return Evidence()
-        return Evidence(findings, depths)
+        if findings or not search.impostors:
+            return Evidence(findings, search.depths)
+        return self._weigh_impostor(search, power, grown, bar)
+
+    def _weigh_impostor(
+        self, search: Search, latest: Floats, grown: Floats | None, bar: float
+    ) -> Evidence:
+        """Impacts that the healthy machine did not have are trouble, whatever makes them."""
+        family, impostor = search.impostors[0]
+        novelty = 0.0
+        if grown is not None and impostor.mechanical:
+            learned = float(grown[family.band, self._comb.parts.index(family.part)])
+            depth = min(family.depth, self._comb.depth(latest, family))
+            novelty = depth / (bar * max(learned, CLEAR_DEPTH))
+        return Evidence((), search.depths, impostor.reason, novelty)
 
     def _obstacle(self, measurement: Frame, shaft: float, ramping: bool) -> str | None:
         if measurement.rpm is None:
@@ -99,7 +125,7 @@ class Examiner:
         if measurement.rpm < SLOWEST_RPM:
             return f"the shaft turns at less than {SLOWEST_RPM:g} rpm"
         if ramping:
-            return "the speed is changing"
+            return RAMPING
         if not self._comb.fits(measurement.rpm, measurement.rate):
             return f"a sample rate of {measurement.rate:g} Hz is too low for the fault frequencies"
         revolutions = shaft * measurement.duration
@@ -113,7 +139,8 @@ class Examiner:
             return latest
         earlier = self._gathered if continuity is Continuity.CONTINUES else None
         density = _SAMPLES_PER_CYCLE * self._comb.top
-        self._gathered = extend(earlier, latest, density, _KEPT_REVOLUTIONS)
+        kept = min(_KEPT_REVOLUTIONS, self._comb.span)
+        self._gathered = extend(earlier, latest, density, kept)
         return self._gathered
 
     def _accumulate(self, power: Floats, pieces: int, fresh: float) -> tuple[Floats, Floats]:
@@ -134,7 +161,7 @@ class Examiner:
         return self._average, np.maximum(worth, 1)
 
 
-def _describe(family: Family, shaft: float, band: tuple[float, float]) -> str:
+def _describe(family: Family, shaft: float, band: Band) -> str:
     spacing = "cage" if family.part is Part.BALL else "shaft"
     sidebands = f" and {spacing} sidebands" if family.sidebands else ""
     return (

@@ -1,6 +1,7 @@
 """Finding each part's family of lines in envelope spectra."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 import numpy as np
@@ -8,6 +9,8 @@ from numpy.typing import NDArray
 
 from brinell.arrays import Floats
 from brinell.diagnosis.bearing import Orders, Part
+from brinell.diagnosis.impostors import Impostor, Shaft, Train, unmask
+from brinell.signal.envelope import Band
 
 Mask = NDArray[np.bool]
 
@@ -15,7 +18,9 @@ HARMONICS = 3
 TOLERANCE = 0.04  # a nameplate speed 2% off, and 2% of slip
 _SLIP, _SLIP_SPREAD = 0.012, 0.02  # between the inner race's lines and another part's
 _CANDIDATES = 65  # speeds tried within the tolerance
-_FINEST_STEP = 1 / 64  # orders
+# Longer records are averaged in pieces, since slip blurs finer lines.
+_PIECE_IMPACTS = 180
+_PIECE_REVOLUTIONS = (10, 32)
 _MOST_STEPS = 1536
 _SIDEBANDS = 6  # on each side of a harmonic
 _MIRROR_SHARE = 0.4  # of a sideband's amplitude, which its twin on the other side must reach
@@ -26,8 +31,10 @@ _FLOOR_REACH = 0.4  # to each side, as a share of the fault order
 _LINE_SIGNIFICANCE = 3.5
 _FAMILY_SIGNIFICANCE = 18.0
 _FUNDAMENTAL_SHARE = 0.6  # of the depth; with less, the impacts repeat at some other rate
-_CARRIER_LEAD = 1.15  # a fault's lines stand above their sidebands; shaft harmonics do not
-_SYNCHRONOUS = 0.002  # an order this near to a whole number is a shaft harmonic for all we know
+_PLAIN_SIDEBANDS = 0.15  # of the line's amplitude: weaker ones speak for the outer race
+_CREST = 0.7  # of a peak's height, above which its centre is taken
+_ACROSS_A_LINE = np.linspace(-0.5, 0.5, 21)
+_MOST_FAMILIES = 8  # looked at in one search, impostors included
 _LESSER_SHARE = 0.4  # of the first part's depth, for a further part to count
 
 
@@ -50,6 +57,15 @@ class Spectra:
     power: Floats  # bands x orders: squared modulation depth
     averages: Floats  # per band, how many independent spectra it is worth
     resolution: float  # orders
+    bands: Sequence[Band]
+    shaft: Shaft
+
+
+@dataclass(frozen=True, slots=True)
+class Search:
+    depths: Floats  # bands x parts, of whatever lies at their orders
+    families: list[Family] = field(default_factory=list)  # strongest first
+    impostors: list[tuple[Family, Impostor]] = field(default_factory=list)
 
 
 class Comb:
@@ -61,7 +77,8 @@ class Comb:
         self._strikes = np.array(list(orders.strikes.values()))
         self._highest_order = float(self._strikes.max())
         self.top = self._highest_order * (HARMONICS + _FLOOR_REACH) + 2
-        self._step = max(_FINEST_STEP, self.top / _MOST_STEPS)
+        self.span = float(np.clip(_PIECE_IMPACTS / self._highest_order, *_PIECE_REVOLUTIONS))
+        self._step = max(1 / (2 * self.span), self.top / _MOST_STEPS)
         self.grid = np.arange(0, self.top + self._step, self._step, dtype=np.float32)
         self._scales = np.linspace(1 - TOLERANCE, 1 + TOLERANCE, _CANDIDATES)
         self._plausibility = 1 - np.abs(self._scales - 1)  # settles ties between close orders
@@ -75,8 +92,8 @@ class Comb:
         """True if a signal at `rate` can carry every harmonic."""
         return HARMONICS * self._highest_order * rpm / 60 <= rate / 2
 
-    def search(self, spectra: Spectra, thresholds: Floats | float) -> tuple[list[Family], Floats]:
-        """Families deeper than `thresholds`, strongest first, and all depths as bands x parts."""
+    def search(self, spectra: Spectra, thresholds: Floats | float) -> Search:
+        """Look for families that are deeper than `thresholds`."""
         surroundings = spectra.power.take(self._surroundings, axis=1)
         surroundings.sort()
         median_to_mean = 1 / (1 - 1 / (3 * spectra.averages))
@@ -84,21 +101,27 @@ class Comb:
         power = spectra.power.take(self._teeth, axis=1)
         heights = np.sqrt(np.maximum(power - floors, 0))  # bands x parts x harmonics x candidates
         depths = heights.sum(axis=2).max(axis=2) / HARMONICS
+        result = Search(depths)
         if (depths < thresholds).all():
-            return [], depths
+            return result
 
         ratios = 1 + heights * heights / (floors + np.float32(1e-12))
         significance = (ratios - 1 - np.log(ratios)) * spectra.averages[:, None, None, None]
         limits = np.broadcast_to(thresholds, depths.shape)[..., None]
-        found: list[Family] = []
-        while family := self._strongest(spectra, heights, significance, limits):
-            unexplained = ~self._explained_by(family, spectra)
-            if not self._is_shaft_harmonic(spectra, family):
-                found.append(family)
+        for _ in range(_MOST_FAMILIES):
+            family = self._strongest(spectra, heights, significance, limits)
+            if family is None:
+                break
+            if impostor := unmask(self._train(spectra, family), spectra.shaft):
+                result.impostors.append((family, impostor))
+                lines = np.arange(1, self.top / impostor.order) * impostor.order
+                unexplained = ~self._teeth_on(self._index(lines), spectra)
+            else:
+                result.families.append(family)
                 limits = np.maximum(limits, _LESSER_SHARE * family.depth)
-                unexplained &= self._same_shaft(family)
+                unexplained = ~self._explained_by(family, spectra) & self._same_shaft(family)
             heights, significance = heights * unexplained, significance * unexplained
-        return found, depths
+        return result
 
     def depth(self, power: Floats, family: Family) -> float:
         """How deep a known family is in other spectra, their noise included."""
@@ -122,32 +145,60 @@ class Comb:
         if not ranks.any():
             return None
         band, index, candidate = np.unravel_index(ranks.argmax(), ranks.shape)
-        part, order = self.parts[index], float(self._strikes[index] * self._scales[candidate])
+        power = spectra.power[band]
+        order = self._centre(power, self._strikes[index] * self._scales[candidate], spectra)
+        part = self._likeliest_part(power, self.parts[index], order)
         return Family(
             part,
             int(band),
             order,
             float(depths[band, index, candidate]),
             int(standing[band, index, :, candidate].sum()),
-            self._has_sidebands(spectra.power[band], part, order),
+            self._sideband_share(power, part, order) > _PLAIN_SIDEBANDS,
         )
 
-    def _is_shaft_harmonic(self, spectra: Spectra, family: Family) -> bool:
-        """Rubs, looseness and passing blades modulate at whole multiples of shaft speed."""
-        power, order = spectra.power[family.band], family.order
-        whole = max(round(order), 1)
-        distance = abs(order / whole - 1)
-        if not _SYNCHRONOUS < distance < TOLERANCE:
-            return distance < TOLERANCE
-        # A narrow load zone makes the first sidebands as high as the line, so look past them.
-        offsets = [step * order / whole for step in (2, 3) if step != whole]
-        neighbours = max(self._amplitude(power, order, offset) for offset in offsets)
-        return self._amplitude(power, order, 0) < _CARRIER_LEAD * neighbours
+    def _centre(self, power: Floats, order: float, spectra: Spectra) -> float:
+        """The order at the middle of the lines that `order` lies on."""
+        orders = order + _ACROSS_A_LINE * max(spectra.resolution, 2 * self._step)
+        lines = self._index(orders[:, None] * self._harmonics)
+        depths = np.sqrt(power.take(lines, mode="clip")).sum(axis=1)
+        return float(np.average(orders, weights=np.maximum(depths - _CREST * depths.max(), 1e-9)))
 
-    def _has_sidebands(self, power: Floats, part: Part, order: float) -> bool:
-        spacing = self._spacing(part, order) if self._orders.passage(part) else 0
-        between = self._amplitude(power, order, spacing / 2)
-        return self._amplitude(power, order, spacing) > _CARRIER_LEAD * between
+    def _likeliest_part(self, power: Floats, nearest: Part, order: float) -> Part:
+        """Where two parts strike at nearly one rate, only their sidebands tell them apart."""
+        rivals = [
+            part
+            for part, strikes in self._orders.strikes.items()
+            if part is not nearest and abs(order / strikes - 1) < TOLERANCE
+        ]
+        return max(
+            [nearest, *rivals],
+            key=lambda part: max(
+                self._sideband_share(power, part, order),
+                _PLAIN_SIDEBANDS * (part is Part.OUTER_RACE),
+            ),
+        )
+
+    def _sideband_share(self, power: Floats, part: Part, order: float) -> float:
+        """How high the part's own sidebands stand, as a share of its lines."""
+        if not self._orders.passage(part):
+            return 0.0
+        spacing = self._spacing(part, order)
+        line, between, sidebands = (
+            self._amplitude(power, order, offset) for offset in (0, spacing / 2, spacing)
+        )
+        return max(sidebands - between, 0) / line
+
+    def _train(self, spectra: Spectra, family: Family) -> Train:
+        amplitudes = np.sqrt(spectra.power[family.band])
+        return Train(
+            family.part,
+            family.order,
+            family.sidebands,
+            spectra.bands[family.band],
+            spectra.resolution,
+            lambda orders: amplitudes.take(self._index(orders), mode="clip"),
+        )
 
     def _spacing(self, part: Part, order: float) -> float:
         # A loose or unbalanced shaft gives even an outer race sidebands at shaft speed.
@@ -160,12 +211,16 @@ class Comb:
         lines = self._index(np.abs(harmonics + np.arange(-_SIDEBANDS, _SIDEBANDS + 1) * spacing))
         power = spectra.power[family.band].take(lines, mode="clip")
         lines = lines[power[:, ::-1] >= _MIRROR_SHARE**2 * power]  # sidebands come in pairs
-        reach = round(spectra.resolution / self._step)
-        taken = np.zeros(len(self.grid), bool)
-        taken.put(lines[..., None] + np.arange(-reach, reach + 1), True, mode="clip")
-        explained: Mask = taken[self._teeth]
+        explained = self._teeth_on(lines, spectra)
         explained[self.parts.index(family.part)] = True
         return explained
+
+    def _teeth_on(self, lines: NDArray[np.intp], spectra: Spectra) -> Mask:
+        reach = max(round(spectra.resolution / self._step), 1)
+        taken = np.zeros(len(self.grid), bool)
+        taken.put(lines[..., None] + np.arange(-reach, reach + 1), True, mode="clip")
+        on_lines: Mask = taken[self._teeth]
+        return on_lines
 
     def _same_shaft(self, family: Family) -> Mask:
         """Which teeth fit the speed that the family shows.

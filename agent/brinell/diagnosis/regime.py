@@ -1,6 +1,7 @@
 """What one channel is like when healthy, in one speed range."""
 
 import math
+from typing import Annotated
 
 import msgspec
 import numpy as np
@@ -9,31 +10,38 @@ from brinell.arrays import Floats
 from brinell.diagnosis.features import FEATURES, SPEED_RANGE, Doubles, Features
 from brinell.ingest.frame import Frame, Unit
 
-_KEPT_ROWS = 64  # at least; spread evenly over the learning period
+Positive = Annotated[float, msgspec.Meta(gt=0)]
+Count = Annotated[int, msgspec.Meta(ge=0)]
+
+_KEPT_ROWS = 32  # at least; spread evenly over the learning period
 _RATE_RANGE = 0.12  # a sensor's calibrated rate wanders about its nominal one
 _QUIET, _TYPICAL, _HIGH = 0.1, 0.5, 0.9  # quantiles; the last leaves out knocks
+_COLUMNS = FEATURES + 1  # the last is the background level
+_RANGE = np.finfo(np.float32)
 FIRST_IMPRESSION = 5  # measurements, from which a baseline is of some use before it is learned
 
 
 class Regime(msgspec.Struct):
     """A baseline never changes once it is learned, so no slow fault can creep into it."""
 
-    rate: float
+    rate: Positive
     unit: Unit | None
-    rpm: float | None
-    count: int = 0
+    rpm: Positive | None
+    count: Count = 0
     learned: bool = False
-    stride: int = 1
-    # Features, then the background level, of every `stride`th measurement while learning.
-    rows: np.ndarray = msgspec.field(default_factory=lambda: np.empty((0, FEATURES + 1)))
+    stride: Annotated[int, msgspec.Meta(ge=1)] = 1
+    # Every `stride`th measurement while learning.
+    rows: np.ndarray = msgspec.field(default_factory=lambda: np.empty(0, np.float32))
     quantiles: np.ndarray | None = None
-    depths: np.ndarray | None = None  # mean depth of the bearing's lines: bands x parts
-    depth_count: int = 0
+    depths: np.ndarray | None = None  # mean depth of the bearing's lines, by band and then part
+    depth_count: Count = 0
 
     def __post_init__(self) -> None:
-        self.rows = self.rows.reshape(-1, FEATURES + 1)
+        self.rows = self.rows.reshape(-1, _COLUMNS)
         if self.quantiles is not None:
-            self.quantiles = self.quantiles.reshape(3, FEATURES + 1)
+            self.quantiles = self.quantiles.reshape(3, _COLUMNS)
+        elif (self.count or self.learned) and not len(self.rows):
+            raise ValueError("a baseline has no measurements")
 
     def same_sensor(self, measurement: Frame) -> bool:
         return self.unit == measurement.unit and abs(measurement.rate / self.rate - 1) < _RATE_RANGE
@@ -63,12 +71,13 @@ class Regime(msgspec.Struct):
         """Take in one of the `of` measurements that complete the baseline."""
         self.count += 1
         if self.count % self.stride == 0:
-            self.rows = np.vstack([self.rows, np.append(features.allowances, background)])
+            row = np.append(np.maximum(features.allowances, _RANGE.tiny), background)
+            self.rows = np.vstack([self.rows, np.minimum(row, _RANGE.max)], dtype=np.float32)
             if len(self.rows) == 2 * _KEPT_ROWS:
                 self.rows, self.stride = self.rows[1::2].copy(), 2 * self.stride
             self.quantiles = None
         if depths is not None:
-            self._learn_depths(depths)
+            self._learn_depths(depths.ravel())
         self.learned = self.count >= of
         if self.learned:
             self._quantile(0)
@@ -76,7 +85,7 @@ class Regime(msgspec.Struct):
 
     def _learn_depths(self, depths: Floats) -> None:
         if self.depths is None or self.depths.shape != depths.shape:
-            self.depths, self.depth_count = np.zeros(depths.shape), 0
+            self.depths, self.depth_count = np.zeros_like(depths), 0
         self.depth_count += 1
         self.depths += (depths - self.depths) / self.depth_count
 
@@ -84,5 +93,5 @@ class Regime(msgspec.Struct):
         if self.quantiles is None:
             ranks = [round(share * (len(self.rows) - 1)) for share in (_QUIET, _TYPICAL, _HIGH)]
             self.quantiles = np.sort(self.rows, axis=0)[ranks]
-        row: Doubles = self.quantiles[index]
+        row: Doubles = self.quantiles[index].astype(np.float64)
         return row

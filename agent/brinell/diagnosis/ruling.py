@@ -1,21 +1,14 @@
 """The one rule that turns model, bearing evidence and baseline into a status and a label."""
 
 from dataclasses import dataclass
-from enum import Enum, auto
 
+from brinell.diagnosis.bearing import Part
 from brinell.diagnosis.channel import Case
-from brinell.diagnosis.verdict import NORMAL, UNKNOWN, Opinion, Refusal, Status
+from brinell.diagnosis.verdict import NORMAL, UNKNOWN, Opinion, Refusal, Status, Witness
 from brinell.diagnosis.zones import DAMAGING_ZONE
 
 _CLIPPED = "the signal is clipped at the sensor's limit"
-
-
-class Witness(Enum):
-    MODEL = auto()
-    EVIDENCE = auto()
-    BASELINE = auto()
-    EARLY_BASELINE = auto()  # one that is unfinished, or from another speed
-    ZONE = auto()
+_PARTS = frozenset(Part)
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,7 +18,7 @@ class Ruling:
     label: str = UNKNOWN
     confidence: float = 0.0
     location: tuple[str, ...] = ()
-    witness: Witness | None = None  # on whose word it is a fault or an anomaly
+    witness: Witness | None = None
 
 
 def rule(case: Case, accuser: Witness | None) -> Ruling:
@@ -37,13 +30,17 @@ def rule(case: Case, accuser: Witness | None) -> Ruling:
 
     if case.clipped and not (findings or comparison.louder):
         return Ruling(Status.BAD_SIGNAL, (_CLIPPED,))
-    if opinion and opinion.label not in (NORMAL, UNKNOWN):
+    if opinion and _model_names_the_fault(case):
         label, confidence = opinion.label, opinion.confidence
         return Ruling(Status.FAULT, reasons, label, confidence, location, Witness.MODEL)
     if findings:
-        label = UNKNOWN if case.opinion else location[0]  # with a model, labels are its classes
-        confidence = _confidence(findings[0].margin)
+        # With a model, labels are its classes.
+        known = case.opinion is None or (opinion and location[0] in opinion.classes)
+        label, confidence = location[0] if known else UNKNOWN, _confidence(findings[0].margin)
         return Ruling(Status.FAULT, reasons, label, confidence, location, Witness.EVIDENCE)
+    if case.evidence.novelty > 1:
+        confidence = _confidence(case.evidence.novelty)
+        return Ruling(Status.ANOMALY, reasons, confidence=confidence, witness=Witness.EVIDENCE)
     if comparison.rises:
         witness = Witness.BASELINE if comparison.learned else Witness.EARLY_BASELINE
         return Ruling(Status.ANOMALY, reasons, UNKNOWN, _confidence(comparison.margin), (), witness)
@@ -54,9 +51,17 @@ def rule(case: Case, accuser: Witness | None) -> Ruling:
     return _nothing_found(case, opinion, reasons)
 
 
+def _model_names_the_fault(case: Case) -> bool:
+    """A model mistakes one part for another far more often than bearing evidence does."""
+    if not isinstance(case.opinion, Opinion) or case.opinion.label in (NORMAL, UNKNOWN):
+        return False
+    found = {finding.part for finding in case.evidence.findings}
+    return not found or case.opinion.label not in _PARTS - found
+
+
 def _nothing_found(case: Case, opinion: Opinion | None, reasons: tuple[str, ...]) -> Ruling:
     comparison = case.comparison
-    if case.zone == DAMAGING_ZONE:  # not yet for long
+    if case.zone == DAMAGING_ZONE or (case.unsteady and comparison.margin > 1):
         return Ruling(Status.LEARNING, reasons)
     if opinion and opinion.label == NORMAL:
         return Ruling(Status.HEALTHY, reasons, NORMAL, opinion.confidence)
@@ -70,6 +75,8 @@ def _nothing_found(case: Case, opinion: Opinion | None, reasons: tuple[str, ...]
 def _can_acquit(case: Case, accuser: Witness) -> bool:
     if accuser is Witness.EVIDENCE:
         return case.evidence.abstention is None
+    if accuser is Witness.MODEL:
+        return not isinstance(case.opinion, Refusal)
     return accuser is not Witness.BASELINE or case.comparison.learned
 
 
@@ -82,20 +89,22 @@ def _reasons(case: Case) -> tuple[str, ...]:
     """What speaks for trouble comes first."""
     evidence, comparison = case.evidence, case.comparison
     reasons = [finding.reason for finding in evidence.findings]
+    if evidence.novelty > 1:
+        reasons.append(f"new {evidence.impostor}")
     reasons += comparison.rises
     if case.zone == DAMAGING_ZONE:
         reasons.append(f"velocity RMS is in ISO zone {case.zone}, which can cause damage")
     if case.opinion:
-        accuses = isinstance(case.opinion, Opinion) and case.opinion.label not in (NORMAL, UNKNOWN)
-        reasons.insert(0 if accuses else len(reasons), _describe_opinion(case.opinion))
+        place = 0 if _model_names_the_fault(case) else len(reasons)
+        reasons.insert(place, _describe_opinion(case.opinion))
     if case.clipped:
         reasons.append(_CLIPPED)
     if not comparison.rises:
         reasons.append(_describe_baseline(case))
     if evidence.abstention:
         reasons.append(f"no bearing evidence: {evidence.abstention}")
-    elif not evidence.findings:
-        reasons.append("no clear impacts at the bearing's fault frequencies")
+    elif not evidence.findings and evidence.novelty <= 1:
+        reasons.append(evidence.impostor or "no clear impacts at the bearing's fault frequencies")
     if case.no_zone:
         reasons.append(f"no ISO zone: {case.no_zone}")
     return tuple(reasons)
@@ -111,7 +120,9 @@ def _describe_opinion(opinion: Opinion | Refusal) -> str:
 
 def _describe_baseline(case: Case) -> str:
     if case.comparison.margin > 1:
-        return "the signal is outside its healthy baseline, but not yet for long"
+        return (
+            f"the signal is outside its healthy baseline, but {case.unsteady or 'not yet for long'}"
+        )
     if case.comparison.learned:
         return "levels are within the healthy baseline"
     return "the healthy baseline has {} of its {} measurements".format(*case.progress)

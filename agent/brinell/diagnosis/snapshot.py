@@ -1,20 +1,21 @@
-"""What an analyst has learned, as versioned JSON."""
-
-from typing import Any
+"""What an analyst has learned, as versioned MessagePack."""
 
 import msgspec
 import numpy as np
 
 from brinell.diagnosis.bearing import Orders
 from brinell.diagnosis.regime import Regime
+from brinell.diagnosis.verdict import Witness
 from brinell.errors import BrinellError
 
 VERSION = 1
+_NUMBER = "<f4"
 
 
 class ChannelMemory(msgspec.Struct):
     regimes: list[Regime]
     faulty_level: float | None
+    accuser: Witness | None
 
 
 class _Versioned(msgspec.Struct):
@@ -27,18 +28,25 @@ class Memory(_Versioned):
 
 
 def encode(orders: Orders, channels: dict[str, ChannelMemory]) -> bytes:
-    return msgspec.json.encode(Memory(VERSION, orders, channels), enc_hook=np.ndarray.tolist)
+    return msgspec.msgpack.encode(Memory(VERSION, orders, channels), enc_hook=_to_bytes)
 
 
 def decode(snapshot: bytes) -> Memory:
     try:
-        version = msgspec.json.decode(snapshot, type=_Versioned).version
+        version = msgspec.msgpack.decode(snapshot, type=_Versioned).version
         if version != VERSION:
             raise BrinellError(f"the stored baseline has format {version}, not {VERSION}")
-        return msgspec.json.decode(snapshot, type=Memory, dec_hook=_to_array)
+        return msgspec.msgpack.decode(snapshot, type=Memory, dec_hook=_to_array)
     except msgspec.DecodeError as error:
         raise BrinellError(f"the stored baseline is damaged: {error}") from error
 
 
-def _to_array(_: type, values: Any) -> np.ndarray:
-    return np.array(values, np.float64)
+def _to_bytes(array: np.ndarray) -> bytes:
+    return array.astype(_NUMBER).tobytes()
+
+
+def _to_array(_: type, stored: bytes) -> np.ndarray:
+    array = np.frombuffer(stored, _NUMBER).astype(np.float32)
+    if not (np.isfinite(array) & (array >= 0)).all():
+        raise ValueError("a level is negative or not finite")
+    return array

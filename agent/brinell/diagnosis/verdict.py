@@ -1,6 +1,6 @@
 """What the diagnosis says about one measurement."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -20,12 +20,23 @@ class Status(StrEnum):
     HEALTHY = "healthy"
 
 
+class Witness(StrEnum):
+    """On whose word a measurement is a fault or an anomaly."""
+
+    MODEL = "model"
+    EVIDENCE = "evidence"
+    BASELINE = "baseline"
+    EARLY_BASELINE = "early_baseline"  # one that is unfinished, or from another speed
+    ZONE = "zone"
+
+
 @dataclass(frozen=True, slots=True)
 class Opinion:
     """A model's view of one channel of one measurement."""
 
     label: str  # one of the model's classes, or UNKNOWN
     confidence: float
+    classes: Sequence[str] = field(default=(), compare=False)  # all that the model knows
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,6 +15,7 @@ _BOUNDARIES = {  # mm/s RMS
     MachineClass.LARGE_FLEXIBLE: (3.5, 7.1, 11.0),
 }
 _FEWEST_CYCLES = 2  # of the lowest frequency in the band
+_FEWEST_REVOLUTIONS = 3  # with fewer, the shaft's own tone reads up to 9% low
 
 
 def velocity_zone(velocity: float, machine_class: MachineClass) -> str:
@@ -29,6 +30,8 @@ def why_no_zone(measurement: Frame, machine_class: MachineClass | None) -> str |
         return f"a sample rate of {measurement.rate:g} Hz does not reach {VELOCITY_TOP:g} Hz"
     if measurement.length < round(_FEWEST_CYCLES * measurement.rate / bottom):
         return f"{measurement.duration:.2g} s is too short to measure from {bottom:g} Hz"
+    if measurement.rpm and measurement.rpm / 60 * measurement.duration < _FEWEST_REVOLUTIONS:
+        return f"{measurement.duration:.2g} s holds fewer than {_FEWEST_REVOLUTIONS} revolutions"
     if machine_class is None:
         return "machine_class is not set"
     return None

@@ -1,5 +1,6 @@
 """Envelopes of a bank of frequency bands, and their spectra in orders of shaft speed."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,9 +9,11 @@ from scipy import fft
 from brinell.arrays import Floats
 from brinell.signal.spectrum import Complexes, Spectrum
 
-BAND_WIDTH = 1500.0  # Hz, about one housing resonance with its skirts
-SEGMENT_REVOLUTIONS = 32  # longer records are averaged in pieces, since slip blurs finer lines
-_MAX_WIDTHS = 8  # bands side by side; as many again straddle their edges
+Band = tuple[float, float]  # Hz
+
+_NARROWEST_BAND = 1200.0  # Hz, about one housing resonance with its skirts
+# Each overlaps the next by half. The FFT transforms four rows in about the time of one.
+_BAND_COUNTS = (1, 4, 8, 12)
 _FEWEST_BINS = 32  # in a band
 _BLOCKS = 8  # per band, whitened one by one
 _EDGE_SAMPLES = 4  # the FFT joins a record's two ends, and the joint looks like an impact
@@ -23,26 +26,23 @@ class Envelopes:
 
     values: Floats  # bands x samples
     revolutions: float
-    width: float  # of each band in Hz; bands overlap by half
-
-    def band(self, index: int) -> tuple[float, float]:
-        return index * self.width / 2, (index + 2) * self.width / 2
+    bands: Sequence[Band]
 
 
 def band_envelopes(spectrum: Spectrum, shaft: float, top_order: float) -> Envelopes:
     """Demodulate each band, true up to `top_order`. `shaft` is the speed in Hz."""
     span = len(spectrum.bins) - 1
     top_bin = top_order * shaft / spectrum.resolution
-    wanted = max(BAND_WIDTH / spectrum.resolution, top_bin, _FEWEST_BINS)
-    widths = min(max(round(span / wanted), 1), _MAX_WIDTHS)
-    block = span // (widths * _BLOCKS)
+    narrowest = max(_NARROWEST_BAND / spectrum.resolution, top_bin, _FEWEST_BINS)
+    count = max((n for n in _BAND_COUNTS if 2 * span / (n + 1) >= narrowest), default=1)
+    block = 2 * span // ((count + 1) * _BLOCKS)
     width = block * _BLOCKS
-    halves = _whiten(spectrum.bins[1 : 1 + widths * width].reshape(-1, block))
+    halves = _whiten(spectrum.bins[1 : 1 + (count + 1) * width // 2].reshape(-1, block))
     halves = halves.reshape(-1, width // 2)
 
     # Squaring doubles the bandwidth; this much padding keeps aliases above `top_order`.
     size = fft.next_fast_len(width + min(int(top_bin), width), real=True)
-    bands = np.zeros((len(halves) - 1, size), np.complex64)
+    bands = np.zeros((count, size), np.complex64)
     bands[:, : width // 2], bands[:, width // 2 : width] = halves[:-1], halves[1:]
     length = round(size * len(spectrum.samples) / spectrum.size)
     values = np.abs(fft.ifft(bands, norm="forward", overwrite_x=True))[:, :length]
@@ -53,7 +53,8 @@ def band_envelopes(spectrum: Spectrum, shaft: float, top_order: float) -> Envelo
     inside -= mean
     inside *= 1 / (mean + _DUST)
     revolutions = shaft * length / (size * spectrum.resolution)
-    return Envelopes(values, revolutions, width * spectrum.resolution)
+    half = width * spectrum.resolution / 2
+    return Envelopes(values, revolutions, [(i * half, (i + 2) * half) for i in range(count)])
 
 
 def _whiten(blocks: Complexes) -> Complexes:
@@ -64,10 +65,13 @@ def _whiten(blocks: Complexes) -> Complexes:
     return whitened
 
 
-def order_spectra(envelopes: Envelopes, orders: Floats) -> tuple[Floats, int]:
-    """Squared modulation depth at `orders` in each band, and how many pieces were averaged."""
+def order_spectra(envelopes: Envelopes, orders: Floats, span: float) -> tuple[Floats, int]:
+    """Squared modulation depth at `orders` in each band, and how many pieces were averaged.
+
+    A piece is about `span` revolutions long.
+    """
     bands, samples = envelopes.values.shape
-    pieces = max(round(envelopes.revolutions / SEGMENT_REVOLUTIONS), 1)
+    pieces = max(round(envelopes.revolutions / span), 1)
     length = samples // pieces
     size = fft.next_fast_len(2 * length, real=True)  # padded, so no line falls between bins
     spectra = fft.rfft(envelopes.values[:, : pieces * length].reshape(bands, pieces, length), size)
@@ -91,4 +95,4 @@ def extend(earlier: Envelopes | None, latest: Envelopes, density: float, keep: f
         values = np.concatenate([earlier.values, values], axis=1)
         revolutions += earlier.revolutions
     kept = min(round(values.shape[1] * keep / revolutions), values.shape[1])
-    return Envelopes(values[:, -kept:], revolutions * kept / values.shape[1], latest.width)
+    return Envelopes(values[:, -kept:], revolutions * kept / values.shape[1], latest.bands)
