@@ -83,6 +83,10 @@ def test_rounded_times_give_the_exact_rate_and_no_gap(parse, rate, digits):
     assert (frame.rate, frame.length) == (rate, 6000)
 
 
+def test_fullwidth_numbers(parse):
+    assert parse(["\uff0d\uff11\uff0e\uff15", *CELLS], sample_rate=RATE)[0].samples[0, 0] == -1.5
+
+
 def test_times_with_no_unit_are_not_guessed_at(parse):
     with pytest.raises(BrinellError, match=r"1000 Hz if it is in ms.*pass --sample-rate"):
         parse(["time,x", *(f"{number},{cell}" for number, cell in enumerate(CELLS))])

@@ -13,9 +13,10 @@ TIMESTAMP_BYTES = f"S{TIMESTAMP_LENGTH}"
 MISSING = frozenset(["", "-", "nan", "na", "n/a", "null", "none", "inf", "-inf", "infinity"])
 
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])")
+_FULLWIDTH = 0xFEE0  # from ASCII to the forms that East Asian keyboards type
 _SPELLINGS = str.maketrans(
     {"\N{MINUS SIGN}": "-", "\xa0": " ", "\u202f": " ", "\u2019": "'"}
-    | {chr(ord("\N{FULLWIDTH DIGIT ZERO}") + digit): str(digit) for digit in range(10)}
+    | {chr(_FULLWIDTH + ord(character)): character for character in "+,-.0123456789"}
 )
 _ACCOUNTING_NEGATIVE = re.compile(r"\((.*)\)|(.*)-")
 _EITHER_WAY = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")  # 1,796: a fraction, or thousands?
