@@ -68,7 +68,7 @@ def _listen(mqtt: "MqttSettings", survey: "Survey", seconds: float) -> None:
 
     def hear(message: "MQTTMessage") -> None:
         if not message.topic.startswith(OWN_PREFIXES):
-            survey.hear(message.topic, message.payload, message.retain, time.time())
+            survey.hear(message.topic, bytes(message.payload), message.retain, time.time())
 
     with connected(mqtt, survey.subscriptions, hear), suppress(KeyboardInterrupt):
         log.info("listening for %g s; Ctrl-C ends it sooner", seconds)

@@ -4,6 +4,7 @@ import soundfile
 
 from brinell.diagnosis.machine import Machine
 from brinell.diagnosis.summary import summarise
+from brinell.errors import BrinellError
 from brinell.ingest.frame import Unit
 from brinell.pipeline import Pipeline
 from brinell.service.settings import load_settings
@@ -36,6 +37,22 @@ def test_every_example_is_valid_exercised_and_marked(path):
     assert "Built from public documentation" in path.read_text()
 
 
+@pytest.mark.parametrize("path", sorted(EXAMPLES.glob("*.toml")), ids=lambda path: path.stem)
+def test_an_example_saved_by_another_editor_reads_the_same_or_says_why_not(path, tmp_path):
+    text, copy = path.read_text(), tmp_path / path.name
+    for variant in (text.replace("\n", "\r\n"), "\ufeff" + text, text.replace(" = ", "\t=\t")):
+        copy.write_bytes(variant.encode())
+        assert load_settings(copy).sensors == load_settings(path).sensors
+    for raw, words in (
+        (text.encode("utf-16"), "UTF-8"),
+        (f"# Kühler\n{text}".encode("cp1252"), "UTF-8"),
+        (text.replace('"', "\u201d").encode(), "line"),
+    ):
+        copy.write_bytes(raw)
+        with pytest.raises(BrinellError, match=words):
+            load_settings(copy)
+
+
 def diagnose(table, messages):
     bench = Bench(table | {"rpm": 1797})
     pipeline = Pipeline()
@@ -54,6 +71,13 @@ def test_a_real_recording_gets_the_same_diagnosis_in_every_format(name, data):
     assert (verdict.status, verdict.label) == ("fault", "inner_race")
     assert verdict.channel in ("", "x")
     assert verdict.indicators["rms"] == pytest.approx(samples.std(), rel=0.03)
+
+
+def test_a_burst_too_short_to_analyse_is_reported():
+    table = {"topic": "v/+", "mode": "burst", "sample_rate": RATE}
+    verdict = diagnose(table, [("v/a", {"samples": np.sin(np.arange(20)).tolist()})])
+    assert verdict.status == "bad_signal"
+    assert "too few" in verdict.reasons[0]
 
 
 def test_the_reported_rate_is_used_when_the_sensors_clock_is_off(data):

@@ -107,6 +107,13 @@ def test_a_flood_of_names_is_capped_and_cannot_take_a_reserved_place():
     assert bench.send(MESSAGE, "v/4")
 
 
+@pytest.mark.parametrize("unusable", [b"", {"samples": [1]}, MESSAGE | {"samples": [1e39]}])
+def test_a_name_with_no_usable_message_takes_no_place(unusable):
+    bench = Bench(max_sensors=1)
+    bench.send_all([("v/junk", unusable), ("v/fan", MESSAGE)])
+    assert bench.sensors == ["fan"]
+
+
 def test_speed_comes_from_another_topic_and_expires():
     speed = {"topic": "plant/+/speed", "scale": 60, "max_age": 10}
     bench = Bench({"topic": "plant/+/+", "speed": speed})
