@@ -44,9 +44,9 @@ class RepeatFilter:
         self._suspects: list[Piece] = []
 
     def push(self, piece: Piece) -> list[Piece]:
-        passed = self.expire(piece.arrival)
         if not self._is_identified(piece):
-            return [*passed, *self.expire(math.inf), piece]
+            return [*self.expire(math.inf), piece] if self._suspects else [piece]
+        passed = self.expire(piece.arrival)
         content = (piece.seq, zlib.crc32(piece.frame.samples.data))
         fingerprint = hash((content, piece.timestamp, piece.burst))
         seen = fingerprint in self._fingerprints

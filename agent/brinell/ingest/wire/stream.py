@@ -53,7 +53,10 @@ class Stream:
         return self._place_all(self._repeats.expire(now)) + self._release(now)
 
     def _place_all(self, pieces: list[Piece]) -> list[Frame]:
-        return [frame for piece in pieces for frame in self._place(piece)]
+        frames = []
+        for piece in pieces:
+            frames += self._place(piece)
+        return frames
 
     def _place(self, piece: Piece) -> list[Frame]:
         frame = piece.frame
