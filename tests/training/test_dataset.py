@@ -121,7 +121,6 @@ def test_each_live_channel_is_a_segment(tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"label": "normal"}, "different labels, not 1"),
         ({"label": "Unknown"}, "reserved"),
         ({"unit": "mm/s"}, "holds velocity"),
     ],
@@ -131,3 +130,9 @@ def test_a_manifest_that_cannot_make_a_model_says_why(tmp_path, change, message)
     normal, gear = read_manifest(write_tones(tmp_path, rows))
     with pytest.raises(BrinellError, match=message):
         load_dataset([normal, replace(gear, **change)], RATE, WINDOW)
+
+
+def test_one_fault_alone_makes_no_model(tmp_path):
+    entries = read_manifest(write_tones(tmp_path, [{"label": "gear", "seconds": 0.2}]))
+    with pytest.raises(BrinellError, match="different labels, not 1"):
+        load_dataset(entries, RATE, WINDOW)

@@ -1,5 +1,6 @@
 """Labelled raw signal, kept whole so that training can draw fresh windows from it."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -102,6 +103,27 @@ class Dataset:
     def crops(self, labels: Ints, length: int, rng: np.random.Generator) -> Windows:
         """A window from anywhere in the signal of each given class."""
         return self._gather(labels, rng.integers(self.count(length, 1)[labels]), length, 1)
+
+    def pick(self, labels: Ints, rng: np.random.Generator) -> list[Segment]:
+        """A segment of each given class. A long recording does not crowd out a short one."""
+        order, reach = self._odds
+        return [
+            self.segments[i] for i in order[reach.searchsorted(labels + rng.random(len(labels)))]
+        ]
+
+    @cached_property
+    def _odds(self) -> tuple[Ints, np.ndarray]:
+        """The segments by class, and their summed odds, which run from c to c + 1 in class c."""
+        totals: Counter[tuple[int, Path]] = Counter()
+        for each in self.segments:
+            totals[each.label, each.recording] += len(each.samples)
+        recordings = Counter(label for label, _ in totals)
+        odds = self._lengths / [
+            totals[each.label, each.recording] * recordings[each.label] for each in self.segments
+        ]
+        order = np.argsort(self._owners, kind="stable")
+        ranks = np.unique(self._owners[order], return_inverse=True)[1]
+        return order, odds[order].cumsum() + self._owners[order] - ranks
 
     @cached_property
     def _owners(self) -> Ints:

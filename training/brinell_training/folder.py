@@ -94,7 +94,8 @@ class RunFolder:
             if state["version"] != FORMAT_VERSION:
                 raise KeyError("version")
             card = Card.parse(state["card"])
-            method = find_method(RunOptions.model_validate_json(state["options"]))
+            options = RunOptions.model_validate_json(state["options"])
+            method = find_method(options.model_copy(update={"window": card.seconds}))
             network = method.network(len(card.labels))
             network.load_state_dict(state["weights"])
         except (KeyError, ValidationError, RuntimeError) as error:

@@ -30,7 +30,7 @@ def load_dataset(entries: Sequence[Entry], rate: float, window: int) -> Dataset:
         before = len(segments)
         for stretch in _stretches(entry.frames()):
             found = _segments(stretch, entry, labels.index(entry.label), rate)
-            segments += [each for each in found if len(each.samples) >= window]
+            segments += found
             kinds[stretch.unit is Unit.MM_PER_S] = entry
             lowest_rate = min(lowest_rate, stretch.rate)
             total += sum(len(each.samples) for each in found)
@@ -38,7 +38,7 @@ def load_dataset(entries: Sequence[Entry], rate: float, window: int) -> Dataset:
                 hours = MAX_SAMPLES / rate / 3600
                 raise BrinellError(f"more than {hours:.0f} hours of signal; shorten the manifest")
         if len(segments) == before:
-            log.warning("%s is left out: it is flat, or under %.3g s", entry.path, window / rate)
+            log.warning("%s is left out: it is flat", entry.path)
     if len(kinds) > 1:
         raise BrinellError(
             f"{kinds[True].path} holds velocity and {kinds[False].path} acceleration; "
@@ -50,13 +50,21 @@ def load_dataset(entries: Sequence[Entry], rate: float, window: int) -> Dataset:
             "may give their class away; --sample-rate %g avoids that",
             *(lowest_rate, rate, lowest_rate),
         )
-    return Dataset(labels, rate, tuple(segments), lowest_rate, velocity=True in kinds)
+    data = Dataset(labels, rate, tuple(segments), lowest_rate, velocity=True in kinds)
+    return drop_short(data, window)
+
+
+def drop_short(data: Dataset, window: int) -> Dataset:
+    kept = [each for each in data.segments if len(each.samples) >= window]
+    for path in sorted({each.recording for each in data.segments} - {s.recording for s in kept}):
+        log.warning("%s is left out: it has no unbroken %.3g s", path, window / data.rate)
+    return data.holding(kept)
 
 
 def _labels(entries: Sequence[Entry]) -> tuple[str, ...]:
     """`normal` first, then the rest by name."""
     labels = sorted({entry.label for entry in entries}, key=lambda name: (name != NORMAL, name))
-    if not 2 <= len(labels) <= MAX_CLASSES:
+    if labels != [NORMAL] and not 2 <= len(labels) <= MAX_CLASSES:
         raise BrinellError(f"training takes 2 to {MAX_CLASSES} different labels, not {len(labels)}")
     if UNKNOWN in map(str.casefold, labels):
         raise BrinellError(f"the label {UNKNOWN!r} is reserved; name the class, or drop its rows")

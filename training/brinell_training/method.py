@@ -1,6 +1,6 @@
 """A method is a transform, an augmenter and a classifier. The loops know only these types."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -29,6 +29,7 @@ class Augmentation:
     draw_weights: Floats | None = None  # by class: how much more often real samples are drawn
     loss_weights: Floats | None = None  # by class
     weights: Mapping[str, object] | None = None  # a state dict for the classifier to start from
+    renew: Callable[["Task"], "Augmentation"] | None = None  # the same again, for more data
 
 
 Augmenter = Callable[["Task"], Augmentation]
@@ -47,6 +48,14 @@ class Fitting:
 
 
 @dataclass(frozen=True)
+class Tailor:
+    """How a method suits itself to the data."""
+
+    shortest: int  # the window that it can shrink to
+    fit: Callable[[Dataset], "Method"]
+
+
+@dataclass(frozen=True)
 class Method:
     window: int  # samples
     hop: int  # between the windows that count as a class's real samples
@@ -59,6 +68,7 @@ class Method:
     # Windows like none of the classes. In training mode the network gives them one more logit.
     strangers: Draw | None = None
     gan_is_the_method: bool = True  # if not, the GAN stays only where it does no harm
+    tailor: Tailor | None = None
     # Features as people see them: curves, height x width, or 3 x height x width.
     # The last axis of an image is time.
     view: Callable[[Floats], Floats] = np.asarray
@@ -97,10 +107,12 @@ class Task:
 
     def draw(self, labels: Ints, rng: np.random.Generator, how: Draw = Dataset.crops) -> Samples:
         """A fresh real sample of each given class."""
-        batches = np.array_split(labels, max(1, len(labels) // _TRANSFORM_BATCH))
-        return Samples.joined(
-            [self.transform(how(self.data, batch, self.method.window, rng)) for batch in batches]
-        )
+        return Samples.joined([self.transform(each) for each in self.windows(labels, rng, how)])
+
+    def windows(self, labels: Ints, rng: np.random.Generator, how: Draw) -> Iterator[Windows]:
+        """A raw window of each given class, in batches that bound the memory."""
+        for batch in np.array_split(labels, max(1, len(labels) // _TRANSFORM_BATCH)):
+            yield how(self.data, batch, self.method.window, rng)
 
     def lessons(self, labels: Ints, rng: np.random.Generator) -> Samples:
         """A sample of each given class for the classifier. The label `classes` is a stranger."""

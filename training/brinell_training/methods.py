@@ -26,6 +26,10 @@ def find_method(options: RunOptions) -> Method:
     method = _find(METHODS, options.method, "method")(options)
     if options.window and method.window != round(options.window * options.sample_rate):
         raise BrinellError(f"--window: {options.method} takes windows of {method.window} samples")
+    return with_options(method, options)
+
+
+def with_options(method: Method, options: RunOptions) -> Method:
     return method if options.physical else replace(method, draw=Dataset.crops)
 
 

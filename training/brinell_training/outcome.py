@@ -10,7 +10,7 @@ from brinell_training.dataset import Samples
 from brinell_training.method import Task
 from brinell_training.quality import Check
 from brinell_training.splits import Split
-from brinell_training.validation import Trial
+from brinell_training.validation import Contest
 
 
 @dataclass(frozen=True)
@@ -20,14 +20,6 @@ class Generated:
     gan: str
     samples: Samples
     check: Check
-
-
-@dataclass(frozen=True)
-class Contest:
-    """The same recipe with the GAN and without it."""
-
-    with_gan: Trial
-    without_gan: Trial
 
 
 @dataclass(frozen=True)

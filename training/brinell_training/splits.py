@@ -57,6 +57,16 @@ def split_dataset(data: Dataset, window: int) -> Split:
     return Split(data.holding(train), data.holding(held), tuple(bases))
 
 
+def longest_window(data: Dataset) -> int:
+    """The most samples for which every class has a window to learn from and one to hold aside."""
+    rooms = []
+    for label in range(len(data.labels)):
+        spans = {(each.recording, each.start): len(each.samples) for each in data.of_class(label)}
+        longest, second, *_ = [*sorted(spans.values(), reverse=True), 0, 0]
+        rooms.append(max(longest // 2, second))
+    return min(rooms)
+
+
 def _by_group(
     segments: Sequence[Segment], key: Callable[[Segment], Hashable], held: dict[Hashable, bool]
 ) -> Sides | None:

@@ -1,10 +1,10 @@
-"""Judging networks on held-aside signal under changed speed and noise.
+"""Comparing and calibrating networks on held-aside signal.
 
-Left as it is, scarce held-aside signal gives every network a perfect score.
+Left as it is, scarce held-aside signal gives every network a perfect score, so it is varied.
 """
 
 from dataclasses import dataclass
-from typing import Self
+from functools import cached_property
 
 import numpy as np
 from scipy.optimize import minimize_scalar
@@ -16,7 +16,7 @@ from brinell.diagnosis.card import Calibration
 from brinell.diagnosis.evaluation import Confusion
 from brinell_export.scoring import score_features
 from brinell_training.dataset import Samples
-from brinell_training.method import Task
+from brinell_training.method import Draw, Task
 from brinell_training.physical.variation import Variation
 
 STRESS = Variation(
@@ -24,49 +24,90 @@ STRESS = Variation(
 )
 TIE_ERRORS = 2.0  # standard errors of the difference in log loss
 TIE_LOSS = 0.01
+FAMILIAR_SHARE = 0.98  # of single windows, which scatter more than whole measurements
 _WINDOWS = 1500
 _MIN_PER_CLASS = 30
 _TEMPERATURES = (0.5, 10.0)
-_FAMILIAR_SHARE = 0.98  # of single held-aside windows, which scatter more than measurements
-
-
-def stressed(held: Task) -> Samples:
-    rng = held.session.rng("validation")
-    each = max(_MIN_PER_CLASS, _WINDOWS // held.classes)
-    return held.draw(np.tile(np.arange(held.classes), each), rng, STRESS)
 
 
 @dataclass(frozen=True)
 class Trial:
-    """A network, and how it fared on the stressed samples."""
+    """A network, and how it fared under changed speed and noise."""
 
     network: nn.Module
-    calibration: Calibration
-    losses: Floats  # by sample, once calibrated
+    losses: Floats  # by window, at the temperature that suits the network best
     accuracy: float
-
-    @classmethod
-    def of(cls, network: nn.Module, task: Task, samples: Samples) -> Self:
-        scores = score_features(network, samples.features)
-        temperature = minimize_scalar(
-            lambda t: _losses(scores.logits / t, samples.labels).mean(), bounds=_TEMPERATURES
-        ).x
-        limit = max(0.0, float(np.quantile(scores.novelty, _FAMILIAR_SHARE)))
-        calibration = Calibration(
-            temperature=temperature, max_novelty=limit if task.method.strangers else None
-        )
-        confusion = Confusion.of(task.data.labels, samples.labels, scores.logits.argmax(axis=1))
-        losses = _losses(scores.logits / temperature, samples.labels)
-        return cls(network, calibration, losses, confusion.balanced_accuracy)
 
     @property
     def log_loss(self) -> float:
         return float(self.losses.mean())
 
-    def beats(self, other: "Trial") -> bool:
-        """Whether its log loss is lower by more than a tie."""
-        lead = other.losses - self.losses
-        return bool(lead.mean() > max(TIE_LOSS, TIE_ERRORS * lead.std() / len(lead) ** 0.5))
+
+@dataclass(frozen=True)
+class Contest:
+    """The same recipe with the GAN and without it."""
+
+    with_gan: Trial
+    without_gan: Trial
+
+    @property
+    def margin(self) -> float:
+        """The largest difference in log loss that counts as a tie."""
+        differences = self.with_gan.losses - self.without_gan.losses
+        return max(TIE_LOSS, TIE_ERRORS * float(differences.std()) / len(differences) ** 0.5)
+
+    @property
+    def gan_loses(self) -> bool:
+        return self.with_gan.log_loss > self.without_gan.log_loss + self.margin
+
+    @property
+    def gan_wins(self) -> bool:
+        return self.with_gan.log_loss < self.without_gan.log_loss - self.margin
+
+    @property
+    def scores(self) -> dict[str, float]:
+        return {
+            "log_loss_with_gan": self.with_gan.log_loss,
+            "log_loss_without_gan": self.without_gan.log_loss,
+        }
+
+
+@dataclass(frozen=True)
+class Validation:
+    held: Task
+
+    def trial(self, network: nn.Module) -> Trial:
+        labels = self._stressed.labels
+        logits = score_features(network, self._stressed.features).logits
+        confusion = Confusion.of(self.held.data.labels, labels, logits.argmax(axis=1))
+        losses = _losses(logits / best_temperature(logits, labels), labels)
+        return Trial(network, losses, confusion.balanced_accuracy)
+
+    def calibration(self, network: nn.Module) -> Calibration:
+        """Under the changes that the network was trained to bear."""
+        samples = self._draw(self.held.method.draw)
+        scores = score_features(network, samples.features)
+        temperature = best_temperature(scores.logits, samples.labels)
+        if not self.held.method.strangers:
+            return Calibration(temperature=temperature)
+        limit = max(0.0, float(np.quantile(scores.novelty, FAMILIAR_SHARE)))
+        return Calibration(temperature=temperature, max_novelty=limit)
+
+    @cached_property
+    def _stressed(self) -> Samples:
+        return self._draw(STRESS)
+
+    def _draw(self, how: Draw) -> Samples:
+        held = self.held
+        each = max(_MIN_PER_CLASS, min(_WINDOWS, held.session.scaled(_WINDOWS)) // held.classes)
+        labels = np.tile(np.arange(held.classes), each)
+        return held.draw(labels, held.session.rng("validation"), how)
+
+
+def best_temperature(logits: Floats, labels: Ints) -> float:
+    """Temperature scaling (Guo et al., 2017)."""
+    found = minimize_scalar(lambda t: _losses(logits / t, labels).mean(), bounds=_TEMPERATURES)
+    return float(found.x)
 
 
 def _losses(logits: Floats, labels: Ints) -> Floats:

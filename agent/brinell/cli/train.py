@@ -34,6 +34,13 @@ def train(
     physical: Annotated[
         bool, typer.Option(help="Vary the signal's speed, noise, gain and mounting in training.")
     ] = True,
+    simulate: Annotated[
+        bool | None,
+        typer.Option(
+            help="Lay simulated bearing defects over the healthy signal. By default, when the "
+            "faults given are none, or only some of inner_race, outer_race and ball."
+        ),
+    ] = None,
 ) -> None:
     """Train a model from labelled recordings. Run it again to resume after an interruption."""
     from pydantic import ValidationError
@@ -49,6 +56,7 @@ def train(
         "sample_rate": sample_rate,
         "window": window,
         "physical": physical,
+        "simulate": simulate,
     }
     try:
         options = RunOptions.model_validate({k: v for k, v in given.items() if v is not None})

@@ -41,6 +41,11 @@ class Card(Options):
     training: dict[str, JsonValue] = Field(default_factory=dict)  # how it was trained
     scores: dict[str, float] = Field(default_factory=dict)  # on held-aside data
 
+    @property
+    def seconds(self) -> float:
+        """The span of a window."""
+        return self.window / self.sample_rate
+
     @classmethod
     def parse(cls, text: str) -> Self:
         try:

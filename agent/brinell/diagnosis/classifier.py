@@ -122,8 +122,7 @@ class Classifier:
         windows = cut_windows(resample(samples, measurement.rate, card.sample_rate), card.window)
         if not windows.size:
             return Refusal(
-                f"the model needs {card.window / card.sample_rate:.3g} s of signal, "
-                f"not {measurement.duration:.3g} s"
+                f"the model needs {card.seconds:.3g} s of signal, not {measurement.duration:.3g} s"
             )
         return windows
 

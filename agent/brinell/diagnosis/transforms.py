@@ -63,7 +63,7 @@ class Fingerprint(Transform):
     """
 
     name: Literal["fingerprint"] = "fingerprint"
-    steps_per_order: int = Field(4, ge=1, le=64)
+    steps_per_order: Literal[4] = 4
     use_speed: bool = True
     stand_in_rpm: float = Field(1800.0, gt=0)  # sets the frequency axis
 
@@ -72,8 +72,8 @@ class Fingerprint(Transform):
 
         known = np.isfinite(rpm) & (rpm > 0) & self.use_speed
         revolutions = np.where(known, rpm, self.stand_in_rpm) * (windows.shape[1] / rate / 60)
-        fixed, rhythm = fingerprint(windows, revolutions, self.steps_per_order)
-        return np.hstack([fixed, rhythm * known[:, None], rhythm * ~known[:, None]])
+        fixed, rhythm = fingerprint(windows, revolutions)
+        return np.concatenate([fixed, rhythm * known[:, None], rhythm * ~known[:, None]], axis=1)
 
 
 AnyTransform = Annotated[Fingerprint | Scalogram | VmdScales, Field(discriminator="name")]

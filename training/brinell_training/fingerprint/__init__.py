@@ -1,40 +1,66 @@
 """The default method: a fingerprint, a small perceptron, and a normal-to-fault GAN."""
 
+import logging
 from functools import partial
+from statistics import median
 
 import numpy as np
+from scipy import fft
 
 from brinell.diagnosis.transforms import Fingerprint
 from brinell.errors import BrinellError
 from brinell.signal.fingerprint import MIN_WINDOW, band_count
+from brinell_training.dataset import Dataset
 from brinell_training.fingerprint.gan import NormalToFault
 from brinell_training.fingerprint.network import Perceptron
-from brinell_training.method import Fitting, Method
+from brinell_training.method import Fitting, Method, Tailor
 from brinell_training.options import RunOptions
 from brinell_training.physical.strangers import Strangers
 from brinell_training.physical.variation import Variation
+from brinell_training.splits import longest_window
+
+log = logging.getLogger(__name__)
 
 WINDOW_SECONDS = 0.2
+SHORTEST_SECONDS = 0.04  # to which the window shrinks, unasked, for short recordings
+_HOPS_PER_WINDOW = 16
 
 
 def fingerprint(options: RunOptions) -> Method:
-    window = round((options.window or WINDOW_SECONDS) * options.sample_rate)
+    rate = options.sample_rate
+    window = round(options.window * rate) if options.window else int(WINDOW_SECONDS * rate)
     if window < MIN_WINDOW:
-        least = MIN_WINDOW / options.sample_rate
-        raise BrinellError(f"--window: it takes at least {least:.3g} s at this sample rate")
-    transform = Fingerprint()
-    silence = np.zeros((1, window), np.float32)
-    inputs = transform(silence, options.sample_rate, np.zeros(1, np.float32)).shape[1]
-    variation = Variation()
+        raise BrinellError(f"--window must be at least {MIN_WINDOW / rate:.3g} s at {rate:g} Hz")
+    shortest = window if options.window else max(MIN_WINDOW, int(SHORTEST_SECONDS * rate))
+    tailor = Tailor(shortest, partial(_tailored, shortest, window))
+    return _method(window, Fingerprint(), tailor)
+
+
+def _tailored(shortest: int, window: int, data: Dataset) -> Method:
+    room = longest_window(data)
+    if room < window:
+        window = max(shortest, fft.prev_fast_len(max(room, 1), real=True))
+        log.info("the recordings allow a window of only %.3g s", window / data.rate)
+    speeds = [each.rpm for each in data.segments if each.rpm]
+    if len(speeds) == len(data.segments):
+        return _method(window, Fingerprint(stand_in_rpm=median(speeds)))
+    # Having a speed at all could give the class away.
+    log.warning("not every row has an rpm, so the model will ignore speed and bear changes less")
+    return _method(window, Fingerprint(use_speed=False))
+
+
+def _method(window: int, transform: Fingerprint, tailor: Tailor | None = None) -> Method:
+    inputs = transform(np.zeros((1, window), np.float32), window, np.ones(1, np.float32)).shape[1]
     return Method(
         window=window,
-        hop=window // 16,
+        hop=window // _HOPS_PER_WINDOW,
         transform=transform,
         network=partial(Perceptron, inputs=inputs),
         fitting=Fitting(steps=2500, batch=128, weight_decay=0.1, label_smoothing=0.0, pool=2000),
         gans={"normal-to-fault": NormalToFault()},
-        draw=variation,
-        strangers=Strangers(variation),
+        draw=Variation(),
+        strangers=Strangers(Variation()),
         gan_is_the_method=False,
+        tailor=tailor,
         view=lambda features: features[:, : band_count(window)],
     )

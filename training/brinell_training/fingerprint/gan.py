@@ -1,115 +1,144 @@
-"""A GAN that learns what each fault does to a healthy fingerprint."""
+"""A GAN that learns what each fault does to a healthy fingerprint.
 
-from dataclasses import dataclass
+It learns in the conditions where faults were recorded, and is then given every condition's
+healthy signal.
+"""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from statistics import median
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from brinell.arrays import Ints
 from brinell.diagnosis.verdict import NORMAL
-from brinell_training.gan import (
-    PENALTY_WEIGHT,
-    Averaged,
-    descend,
-    gan_optimiser,
-    generate,
-    gradient_penalty,
-)
+from brinell_training.dataset import Dataset, Samples
+from brinell_training.fingerprint.gan_networks import Critic, Generator
+from brinell_training.gan import PENALTY_WEIGHT, Averaged, descend, gan_optimiser, gradient_penalty
 from brinell_training.method import Augmentation, Task
+from brinell_training.session import Stage
 
-_NOISE = 16
 _BATCH = 64
-_STATISTICS_SAMPLES = 200  # of each class
-_PENALTY_INTERVAL = 4
+_EXAMPLES = 5000  # of all classes together
+_MIN_PER_CLASS = 50
+_PENALTY_INTERVAL = 4  # steps
+_DRIFT_WEIGHT = 1e-3  # keeps the critic's scores near zero (Karras et al., 2018)
+_SAME_SPEED = 0.005
+_SPEED_SCALE = 4.0  # brings the log of a speed ratio to about the spread of the noise beside it
 
 
-class Generator(nn.Module):
-    """The class's mean, plus what a network makes of the healthy window, plus grain."""
-
-    means: Tensor
-    spreads: Tensor
-
-    def __init__(self, means: Tensor, spreads: Tensor, width: int) -> None:
-        super().__init__()
-        classes, size = means.shape
-        self.register_buffer("means", means)
-        self.register_buffer("spreads", spreads)
-        self.read = nn.Linear(size + _NOISE, width)
-        self.label = nn.Embedding(classes, width)
-        self.write = nn.Sequential(
-            nn.LeakyReLU(0.2), nn.Linear(width, width), nn.LeakyReLU(0.2), nn.Linear(width, size)
-        )
-        self.grain = nn.Parameter(torch.full_like(means, 0.5))
-
-    def forward(self, healthy: Tensor, labels: Tensor) -> Tensor:
-        noise = torch.randn(len(labels), _NOISE, device=labels.device)
-        hidden = self.read(torch.cat([healthy, noise], dim=1)) + self.label(labels)
-        change = self.write(hidden) + self.grain[labels] * torch.randn_like(healthy)
-        # The rhythm lies where the healthy window's does: on the order or the frequency axis.
-        return (self.means[labels] + self.spreads[labels] * change) * (healthy != 0)
-
-
-class Critic(nn.Module):
-    def __init__(self, classes: int, size: int, width: int) -> None:
-        super().__init__()
-        self.hidden = nn.Sequential(
-            nn.Linear(size, width), nn.LeakyReLU(0.2), nn.Linear(width, width), nn.LeakyReLU(0.2)
-        )
-        self.score = nn.Linear(width, 1)
-        self.label = nn.Embedding(classes, width)
-        nn.init.zeros_(self.label.weight)
-
-    def forward(self, features: Tensor, labels: Tensor) -> Tensor:
-        hidden = self.hidden(features)
-        return torch.as_tensor(self.score(hidden)[:, 0] + (hidden * self.label(labels)).sum(dim=1))
+@dataclass(frozen=True)
+class _Examples:
+    features: Tensor
+    speeds: Tensor  # the log of the ratio to the usual speed; zero where unknown
 
 
 @dataclass(frozen=True)
 class NormalToFault:
-    steps: int = 1200
+    steps: int = 1000
     width: int = 128
     learning_rate: float = 1e-3
-    samples: int = 500  # of each class
-    share: float = 0.2  # of a fault's samples in a batch
+    share: float = 0.2  # of a fault's samples in the classifier's batches
+    speed: bool = True
 
     def __call__(self, task: Task) -> Augmentation:
-        session = task.session
-        stage = session.stage("gan")
-        labels = task.data.labels
-        source = labels.index(NORMAL) if NORMAL in labels else int(task.counts.argmax())
-        faults = np.delete(np.arange(task.classes), source)
+        stage = task.session.stage("gan")
+        source = _source(task)
+        home = replace(task, data=_beside_faults(task.data, source))
+        usual_rpm = median(each.rpm or 1.0 for each in home.data.segments)
+        generator = self._learn(home, source, usual_rpm, stage)
+        return self._apply(generator, source, usual_rpm, task)
 
-        def real(wanted: np.ndarray) -> Tensor:
-            return session.tensor(task.lessons(wanted, stage.rng).features)
-
-        seen = torch.stack([real(np.full(_STATISTICS_SAMPLES, c)) for c in range(task.classes)])
-        present = (seen != 0).sum(dim=1).clamp(min=1)
-        means = seen.sum(dim=1) / present
-        spreads = (((seen - means[:, None]) * (seen != 0)).square().sum(dim=1) / present).sqrt()
-        generator = Generator(means, spreads, self.width).to(session.device)
-        critic = Critic(task.classes, means.shape[1], self.width).to(session.device)
+    def _learn(self, task: Task, source: int, usual_rpm: float, stage: Stage) -> nn.Module:
+        session, rng = task.session, stage.rng
+        each = _per_class(task)
+        real = _examples(task, np.tile(np.arange(task.classes), each), usual_rpm, rng)
+        features = real.features.view(each, task.classes, -1)
+        speeds = real.speeds.view(each, task.classes) * self.speed
+        generator = Generator(*_moments(features), source, self.width).to(session.device)
+        critic = Critic(task.classes, features.shape[2], self.width).to(session.device)
         averaged = Averaged(generator)
         generating = gan_optimiser(generator.parameters(), self.learning_rate)
         judging = gan_optimiser(critic.parameters(), self.learning_rate)
-        parts = {"generator": generator, "critic": critic, "averaged": averaged}
-        for step in stage.steps(session.scaled(self.steps), **parts, g=generating, c=judging):
-            wanted = stage.rng.choice(faults, _BATCH)
-            asked, true = session.tensor(wanted), real(wanted)
-            fake = generator(real(np.full(_BATCH, source)), asked)
-            scores = critic(torch.cat([fake.detach(), true]), asked.repeat(2))
-            loss = scores[:_BATCH].mean() - scores[_BATCH:].mean()
-            loss = loss + 1e-3 * scores.square().mean()
+        for step in stage.steps(
+            session.scaled(self.steps),
+            generator=generator,
+            critic=critic,
+            averaged=averaged,
+            generating=generating,
+            judging=judging,
+        ):
+            labels = session.tensor(rng.choice(_faults(task, source), _BATCH))
+            rows = session.tensor(rng.integers(each, size=_BATCH))
+            true, pace = features[rows, labels], speeds[rows, labels]
+            fake = generator(features[rows, source], labels, pace)
+            judge = partial(critic, labels=labels, speeds=pace)
+            scores = critic(torch.cat([fake.detach(), true]), labels.repeat(2), pace.repeat(2))
+            loss = (scores[:_BATCH] - scores[_BATCH:]).mean()
+            loss += _DRIFT_WEIGHT * scores.square().mean()
             if step % _PENALTY_INTERVAL == 0:
-                penalty = gradient_penalty(lambda x: critic(x, asked), true, fake)
-                loss = loss + PENALTY_WEIGHT * _PENALTY_INTERVAL * penalty
+                loss += PENALTY_WEIGHT * _PENALTY_INTERVAL * gradient_penalty(judge, true, fake)
             descend(judging, loss)
-            descend(generating, -critic(fake, asked).mean())
+            descend(generating, -judge(fake).mean())
             averaged.follow(generator, step)
+        return averaged.generator
 
-        stage = session.stage("generation")
-        wanted = np.repeat(faults, self.samples)
-        made = generate(
-            task, wanted, lambda asked: averaged.generator(real(np.full(len(asked), source)), asked)
+    @torch.no_grad()
+    def _apply(
+        self, generator: nn.Module, source: int, usual_rpm: float, task: Task
+    ) -> Augmentation:
+        each = _per_class(task)
+        rng = task.session.stage("generation").rng
+        labels = np.repeat(_faults(task, source), each)
+        healthy = _examples(task, np.full(len(labels), source), usual_rpm, rng)
+        made = generator(healthy.features, task.session.tensor(labels), healthy.speeds * self.speed)
+        real = each / self.share - np.bincount(labels, minlength=task.classes)
+        return Augmentation(
+            Samples(made.cpu().numpy(), labels),
+            draw_weights=(real / task.sizes).astype(np.float32),
+            renew=partial(self._apply, generator, source, usual_rpm),
         )
-        totals = self.samples / self.share - np.bincount(wanted, minlength=task.classes)
-        return Augmentation(made, draw_weights=(totals / task.sizes).astype(np.float32))
+
+
+def _source(task: Task) -> int:
+    """The class that faults are made from: `normal`, or failing that the most plentiful."""
+    labels = task.data.labels
+    return labels.index(NORMAL) if NORMAL in labels else int(task.counts.argmax())
+
+
+def _faults(task: Task, source: int) -> Ints:
+    return np.delete(np.arange(task.classes), source)
+
+
+def _per_class(task: Task) -> int:
+    return max(_MIN_PER_CLASS, min(_EXAMPLES, task.session.scaled(_EXAMPLES)) // task.classes)
+
+
+def _beside_faults(data: Dataset, source: int) -> Dataset:
+    """The faults, and the healthy signal that is nearest to any of them in speed."""
+    healthy, faulty = data.of_class(source), [s for s in data.segments if s.label != source]
+    if not all(each.rpm for each in data.segments):
+        return data
+    wanted = np.log(np.unique(np.array([each.rpm for each in faulty], float)))
+    gaps = [np.abs(np.log(each.rpm or 1) - wanted).min() for each in healthy]
+    limit = min(gaps) + _SAME_SPEED
+    near = [each for each, gap in zip(healthy, gaps, strict=True) if gap <= limit]
+    return data.holding(near + faulty)
+
+
+def _examples(task: Task, labels: Ints, usual_rpm: float, rng: np.random.Generator) -> _Examples:
+    drawn = task.windows(labels, rng, task.method.draw)
+    batches = [(task.transform(windows), windows.rpm) for windows in drawn]
+    features = Samples.joined([samples for samples, _ in batches]).features
+    speeds = np.log(np.concatenate([rpm for _, rpm in batches]) / np.float32(usual_rpm))
+    return _Examples(*map(task.session.tensor, (features, np.nan_to_num(speeds) * _SPEED_SCALE)))
+
+
+def _moments(features: Tensor) -> tuple[Tensor, Tensor]:
+    """Each class's mean and spread, without the zeros of the rhythm's unused place."""
+    used = features != 0
+    counts = used.sum(dim=0).clamp(min=1)
+    means = features.sum(dim=0) / counts
+    return means, (((features - means) * used).square().sum(dim=0) / counts).sqrt()

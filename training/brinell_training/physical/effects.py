@@ -9,6 +9,7 @@ from brinell.arrays import Floats
 from brinell.signal.fingerprint import Spectra
 
 _NEPERS_PER_DB = float(np.log(10) / 20)
+_LOAD_RIPPLES = 120
 _MOUNTING_RIPPLES = 24
 _COLOUR_RIPPLES = (4, 12, 40)
 _MAX_COLOUR_DB = 13.0
@@ -36,10 +37,14 @@ def white_noise(shape: tuple[int, ...], rng: np.random.Generator) -> Spectra:
     return (pairs * np.float32(0.5**0.5)).view(np.complex64)
 
 
+def load(shape: tuple[int, ...], max_db: float, rng: np.random.Generator) -> Floats:
+    """The gain of another load, which swells some lines and quiets their neighbours."""
+    return _wavering(shape, _LOAD_RIPPLES, 0.0, max_db, rng)
+
+
 def mounting(shape: tuple[int, ...], max_db: float, rng: np.random.Generator) -> Floats:
     """The gain of a sensor moved or remounted: a smooth ripple of up to `max_db` RMS."""
-    depth = rng.uniform(0, max_db, (shape[0], 1))
-    return decibels(_ripples(shape, _MOUNTING_RIPPLES, 0.5, rng) * depth.astype(np.float32))
+    return _wavering(shape, _MOUNTING_RIPPLES, 0.5, max_db, rng)
 
 
 def colour(shape: tuple[int, ...], rng: np.random.Generator) -> Floats:
@@ -63,9 +68,15 @@ def recording_chain(shape: tuple[int, ...], rng: np.random.Generator) -> Floats:
 
 def swell(spectra: Spectra, length: int, max_db: float, rng: np.random.Generator) -> Spectra:
     """Let the level wander within the window, as it does under a wavering load."""
-    depth = rng.uniform(0, max_db, (len(spectra), 1)).astype(np.float32)
-    gain = decibels(_ripples((len(spectra), length), _SWELL_RIPPLES, 0.0, rng) * depth)
+    gain = _wavering((len(spectra), length), _SWELL_RIPPLES, 0.0, max_db, rng)
     return np.asarray(fft.rfft(fft.irfft(spectra, length) * gain))
+
+
+def _wavering(
+    shape: tuple[int, ...], count: int, decay: float, max_db: float, rng: np.random.Generator
+) -> Floats:
+    depth = rng.uniform(0, max_db, (shape[0], 1)).astype(np.float32)
+    return decibels(_ripples(shape, count, decay, rng) * depth)
 
 
 def _ripples(shape: tuple[int, ...], count: int, decay: float, rng: np.random.Generator) -> Floats:

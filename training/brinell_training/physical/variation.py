@@ -1,6 +1,5 @@
 """Windows of the training data as other days, loads and sensors would give them."""
 
-from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,10 +23,11 @@ _GAIN_DB = 12.0
 class Variation:
     """How far each thing may change. A share is the part of the windows that it happens to."""
 
-    jitter: float = 0.02  # of speed and resonances together, as a sensor's clock error gives
+    jitter: float = 0.04  # of speed and resonances together, as a sensor's clock error gives
     speed_share: float = 0.35
     max_speed_ratio: float = 1.7
     overlay_share: float = 0.3
+    load_db: float = 5.0
     mounting_db: float = 6.0
     chain_share: float = 0.3
     swell_db: float = 4.0
@@ -53,16 +53,16 @@ class Variation:
             (changed, self.max_speed_ratio, True),
             (~changed, 1 + self.jitter, False),
         ):
-            segments = pick_segments(data, labels[rows], rng)
+            segments = data.pick(labels[rows], rng)
             speeds = ratio ** rng.uniform(-1, 1, len(segments))
             spectra[rows], rpm[rows] = crop_spectra(segments, length, speeds, keep, rng)
         spectra = unit_power(spectra)
         if NORMAL in data.labels:
             rows = rng.random(len(labels)) < self.overlay_share
-            healthy = pick_segments(data, np.full(rows.sum(), data.labels.index(NORMAL)), rng)
+            healthy = data.pick(np.full(rows.sum(), data.labels.index(NORMAL)), rng)
             under, _ = crop_spectra(healthy, length, np.ones(len(healthy)), False, rng)
             spectra[rows] += unit_power(under) * _levels(_HEALTHY_DB, len(healthy), rng)
-        return spectra, rpm
+        return unit_power(spectra * effects.load(spectra.shape, self.load_db, rng)), rpm
 
     def sensed(
         self, spectra: Spectra, rpm: Floats, labels: Ints, length: int, rng: np.random.Generator
@@ -91,24 +91,20 @@ class Variation:
 
 # For the papers' methods, whose short windows cannot be told apart under much change.
 GENTLE = Variation(
-    jitter=0.01, speed_share=0.1, max_speed_ratio=1.2, mounting_db=2.0, chain_share=0.1,
-    swell_db=1.0, noise_share=0.3, snr_db=(10.0, 30.0),
-)  # fmt: skip
+    jitter=0.01,
+    speed_share=0.1,
+    max_speed_ratio=1.2,
+    load_db=0.0,
+    mounting_db=2.0,
+    chain_share=0.1,
+    swell_db=1.0,
+    noise_share=0.3,
+    snr_db=(10.0, 30.0),
+)
 
 
 def pick_segments(data: Dataset, labels: Ints, rng: np.random.Generator) -> list[Segment]:
-    """A segment of each given class. A long recording does not crowd out a short one."""
-    picks = np.empty(len(labels), object)
-    for label in np.unique(labels):
-        segments = data.of_class(label)
-        totals: Counter[object] = Counter()
-        for each in segments:
-            totals[each.recording] += len(each.samples)
-        odds = np.array([len(each.samples) / totals[each.recording] for each in segments])
-        rows = labels == label
-        chosen = rng.choice(len(segments), rows.sum(), p=odds / odds.sum())
-        picks[rows] = [segments[index] for index in chosen]
-    return list(picks)
+    return data.pick(labels, rng)
 
 
 def _levels(range_db: tuple[float, float], count: int, rng: np.random.Generator) -> Floats:

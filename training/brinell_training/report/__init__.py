@@ -25,6 +25,7 @@ def write_report(outcome: Outcome, path: Path) -> None:
         card=outcome.card,
         warnings=outcome.warnings,
         confusion=outcome.confusion,
+        contest=outcome.contest,
         classes=_class_rows(outcome),
         quality=outcome.generated and _sample_quality(outcome, outcome.generated),
     )
