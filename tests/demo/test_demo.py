@@ -94,16 +94,16 @@ def test_with_no_terminal_it_ends_by_itself(tmp_path):
 def test_a_terminal_gets_a_live_table_and_its_cursor_back(tmp_path):
     screen, terminal = pty.openpty()
     text = b""
-    arguments = ("--speed", 10)
-    with running(tmp_path, *arguments, stdout=terminal, TERM="xterm", COLUMNS="80") as demo:
+    with running(tmp_path, "--speed", 10, stdout=terminal, TERM="xterm", COLUMNS="80") as demo:
         os.close(terminal)
-        while b"ALARM" not in text:
+        while b"active" not in text:
             text += os.read(screen, 65536)
         demo.terminate()
         with suppress(OSError):  # how Linux reports that the other end has closed
             while rest := os.read(screen, 65536):
                 text += rest
     os.close(screen)
+    assert b"ALARM raised" in text
     assert re.search(rb"feed-pump .*fault.*inner_race.*active", text)
     assert text.rfind(b"\x1b[?25h") > text.rfind(b"\x1b[?25l") > 0
 

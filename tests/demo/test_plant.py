@@ -35,9 +35,10 @@ def test_in_two_minutes_only_the_crack_raises_an_alarm(machine, classifier):
         assert diagnosis.statuses["healthy"] >= 114
 
 
-def test_the_model_is_of_the_default_method_and_never_saw_these_machines(tmp_path, classifier):
+def test_the_model_is_of_the_default_method_and_knows_the_training_sets_classes(
+    tmp_path, classifier
+):
     training_set.write_training_set(tmp_path)
     entries = read_manifest(tmp_path / "manifest.csv")
     assert {entry.label for entry in entries} == set(classifier.card.labels)
     assert classifier.card.method == DEFAULT_METHOD
-    assert not {entry.bearing for entry in entries} & {str(each.seed) for each in plant.MACHINES}

@@ -154,3 +154,7 @@ def test_the_health_check_of_the_image_tells_a_live_agent_from_none(stack):
         return subprocess.run(command, env=environment, capture_output=True, check=False).returncode
 
     assert (health(stack.agent.port), health(free_port())) == (0, 1)
+
+
+def test_promtool_finds_nothing_wrong_with_the_metrics(stack):
+    assert check("promtool", "check", "metrics", input=stack.agent.get("/metrics")[1]) == ""

@@ -27,8 +27,12 @@ class SimulatedMachine:
     load: Course | None = None
     crack: Course | None = None  # its severity
 
+    @property
+    def rig(self) -> Rig:
+        return Rig.random(self.seed, RATE, rpm=self.rpm)
+
     def frames(self) -> Iterator[Frame]:
-        simulator = Simulator(Rig.random(self.seed, RATE, rpm=self.rpm), RATE, self.seed)
+        simulator = Simulator(self.rig, RATE, self.seed)
         for second in count(0, BLOCK_SECONDS):
             faults = {Part.INNER_RACE: _at(second, self.crack or {0: 0})}
             yield simulator.stream(BLOCK_SECONDS, faults, load=_at(second, self.load or {0: 1}))

@@ -16,11 +16,16 @@ class Player:
     name: str
     frames: Iterator[Frame]  # without end
     message_samples: int
-    settings: Mapping[str, object]  # for its [[sensors]] table
+    settings: Mapping[str, object]
 
     @property
     def topic(self) -> str:
         return f"demo/{self.name}/vibration"
+
+    @property
+    def table(self) -> Mapping[str, object]:
+        """Its [[sensors]] table."""
+        return {"topic": self.topic, "name": self.name, **self.settings}
 
     def play(self, client: paho.Client, speed: float, stop: threading.Event) -> None:
         replay = Replay(self.topic, self.message_samples, binary=False, speed=None)

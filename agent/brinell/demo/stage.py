@@ -10,7 +10,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
@@ -72,12 +72,12 @@ class Stage:
                     job.result()  # only a failure ends one early
 
     def _write_settings(self, folder: Path) -> Path:
-        own = [{"topic": each.topic, "name": each.name, **each.settings} for each in self.players]
-        tables = [
+        tables: list[tuple[str, Mapping[str, object]]] = [
             ("", {"name": "demo"} | ({"model": str(self.model)} if self.model else {})),
             ("[mqtt]", {"port": self.mqtt_port}),
             ("[http]", {"port": self.http_port}),
-            *(("[[sensors]]", table) for table in [*own, {"topic": GUEST_TOPIC}]),
+            *(("[[sensors]]", player.table) for player in self.players),
+            ("[[sensors]]", {"topic": GUEST_TOPIC}),
         ]
         lines = []
         for heading, table in tables:
@@ -119,7 +119,7 @@ def _running_agent(config: Path) -> Iterator[Future[None]]:
         agent = thread.submit(Agent, config).result()
         running = thread.submit(agent.run)
         try:
-            while agent.link.problem and not running.done():
+            while agent.link.problem and not running.done():  # or the first samples would be lost
                 time.sleep(0.02)
             yield running
         finally:
@@ -129,7 +129,7 @@ def _running_agent(config: Path) -> Iterator[Future[None]]:
 @contextmanager
 def _listening(port: int, hear: Callable[[Event], None]) -> Iterator[paho.Client]:
     def decode(message: paho.MQTTMessage) -> None:
-        kind = Alert if message.topic.endswith("/alert") else State
+        kind: type[Event] = Alert if message.topic.endswith("/alert") else State
         with suppress(msgspec.DecodeError):  # such as the empty state of a forgotten sensor
             hear(msgspec.json.decode(message.payload, type=kind))
 

@@ -18,7 +18,6 @@ from brinell.alarms.alert import Alert
 from brinell.diagnosis.verdict import Status
 
 TREND_LENGTH = 12
-ALERTS_SHOWN = 4
 BARS = "▁▂▃▄▅▆▇█"
 COLOURS = {
     Status.FAULT: "bold red",
@@ -71,18 +70,17 @@ def live_view() -> Iterator[View]:
     began = time.monotonic()
     console = Console()
     recent: dict[str, deque[State]] = {}
-    alerts: deque[Text] = deque(maxlen=ALERTS_SHOWN)
     # Warnings then scroll away above the table, rather than through it.
     logging.basicConfig(handlers=[RichHandler(console=console, show_path=False)], force=True)
 
     def show(events: Sequence[Event]) -> None:
         for event in events:
             if isinstance(event, Alert):
-                alerts.append(Text(_describe(event, began), COLOURS[event.status]))
+                console.print(Text(_describe(event, began), COLOURS[event.status]))
             else:
                 recent.setdefault(event.sensor, deque(maxlen=TREND_LENGTH)).append(event)
         footer = Text(f"{_elapsed(began)}  Ctrl-C ends the demo", "dim")
-        live.update(Group(_table(recent), *alerts, footer), refresh=True)
+        live.update(Group(_table(recent), footer), refresh=True)
 
     with Live(console=console, auto_refresh=False) as live:
         yield show
@@ -100,8 +98,16 @@ def _elapsed(began: float) -> str:
 
 
 def _table(recent: dict[str, deque[State]]) -> Table:
-    headings = ("Sensor", "Status", "Label", Column("RMS", justify="right"))
-    table = Table(*headings, Column("Trend", width=TREND_LENGTH), "Alarm", box=box.SIMPLE_HEAD)
+    table = Table(
+        Column("Sensor", overflow="fold"),
+        Column("Status", no_wrap=True),
+        Column("Label", no_wrap=True),
+        Column("RMS", justify="right", no_wrap=True),
+        Column("Trend", width=TREND_LENGTH),
+        Column("Alarm", no_wrap=True),
+        box=box.SIMPLE_HEAD,
+        collapse_padding=True,
+    )
     for name, states in sorted(recent.items()):
         state = states[-1]
         colour = COLOURS[state.status]
