@@ -22,7 +22,7 @@ from brinell.service.settings import MqttSettings
 
 RECONNECT_SECONDS = (1, 8)
 GOODBYE_SECONDS = 2.0
-LINGER_SECONDS = 0.01
+LINGER_SECONDS = 0.045  # half of the time within which a state should be out
 SHORT_LIFE_SECONDS = 5.0
 MAX_WAITING_COMMANDS = 10_000
 MAX_COMMAND_BYTES = 4096
@@ -57,7 +57,7 @@ class Link:
         client.on_connect_fail = lambda *_: self._on_connect_fail()
         client.on_disconnect = lambda _client, _data, _flags, reason, _: self._on_loss(reason)
         client.on_subscribe = lambda _client, _data, _mid, reasons, _: self._on_subscribe(reasons)
-        client.on_message = self._on_message
+        client.on_message, client.on_plain_message = self._on_message, self._receive
         if self._settings.qos == 0:  # otherwise the broker waits for our receipts
             client.linger = LINGER_SECONDS
         client.will_set(topics.status(self.agent), self._status("offline"), qos=1, retain=True)
@@ -98,7 +98,7 @@ class Link:
         return [self._commands.popleft() for _ in range(min(most, len(self._commands)))]
 
     def stop_listening(self) -> None:
-        self._client.on_message = None
+        self._client.on_message = self._client.on_plain_message = None
 
     def subscribe(self, filters: list[str]) -> None:
         """Replace the sample subscriptions, now and on every later connection."""
@@ -164,10 +164,13 @@ class Link:
             topic = message.topic
         except UnicodeDecodeError:  # the standard forbids such a topic; not every broker does
             return
+        self._receive(topic, message.payload, message.retain)
+
+    def _receive(self, topic: str, payload: bytes, retained: bool = False) -> None:
         if not topic.startswith(topics.OWN_PREFIXES):
-            self._inbox.put(Message(topic, message.payload, message.retain, time.time()))
-        elif topic == topics.command(self.agent) and message.payload and not message.retain:
-            self._commands.append(message.payload[:MAX_COMMAND_BYTES])
+            self._inbox.put(Message(topic, payload, retained, time.time()))
+        elif topic == topics.command(self.agent) and payload and not retained:
+            self._commands.append(payload[:MAX_COMMAND_BYTES])
             self._inbox.wake()
 
     def _on_receipt(

@@ -48,6 +48,13 @@ def _fits_in_topics(name: str) -> str:
     return name
 
 
+def _not_empty(tables: tuple[object, ...]) -> tuple[object, ...]:
+    """`min_length` would also complain of a lone table that is refused for another reason."""
+    if not tables:
+        raise ValueError("give at least one [[sensors]] table")
+    return tables
+
+
 AgentName = Annotated[str, AfterValidator(_fits_in_topics)]
 LocalPath = Annotated[Path, AfterValidator(_beside_settings)]
 Port = Annotated[int, Field(ge=1, le=65535)]
@@ -120,7 +127,7 @@ class Settings(Options):
     http: HttpSettings = HttpSettings()
     alarm: AlarmTiming = AlarmTiming()
     limits: Limits = Limits()
-    sensors: tuple[SensorSettings, ...] = Field(min_length=1)
+    sensors: Annotated[tuple[SensorSettings, ...], AfterValidator(_not_empty)]
 
     def model_for(self, sensor: SensorSettings) -> Path | None:
         return sensor.model or self.model
