@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from brinell.alarms.alarm import Alarm, AlarmEvent, AlarmTiming
+from brinell.allocator import keep_working_memory
 from brinell.diagnosis.analyst import Analyst
 from brinell.diagnosis.classifier import Classifier
 from brinell.diagnosis.machine import Machine
@@ -33,6 +34,7 @@ class Outcome:
 
 class Pipeline:
     def __init__(self, timing: AlarmTiming | None = None) -> None:
+        keep_working_memory()
         self.tracks: dict[str, Track] = {}
         self._timing = timing or AlarmTiming()
 

@@ -16,11 +16,12 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-from brinell.simulator import Rig, Simulator
+from brinell.demo.plant import MODEL
+from brinell.simulator import Simulator
 from tests.benchmarks.published import PUBLISHED, untrained_model
 from tests.support.agent import AgentProcess
 from tests.support.broker import Client, Mosquitto
-from tests.support.load import Load
+from tests.support.load import RIG, Load
 
 RATE = 12_000
 LEARN = 5  # measurements, so that the baseline is in use while the clock runs
@@ -72,7 +73,7 @@ class Bench:
 
     def __init__(self, folder, broker, model, peer):
         self.folder, self.broker, self.model, self.peer = folder, broker, model, peer
-        self.second = Simulator(Rig(), RATE).stream(1).samples[0]
+        self.second = Simulator(RIG, RATE).stream(1).samples[0]
 
     @contextmanager
     def agent(self, load, model=None):
@@ -200,7 +201,7 @@ def main():
     parts = ("rivals", "methods", "inputs", "sizes", "latency", "idle", "shards")
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(parts)}")
-    parser.add_argument("--model", type=Path, required=True)
+    parser.add_argument("--model", type=Path, default=MODEL)
     parser.add_argument("--peer", metavar="PYTHON")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as name, Mosquitto(Path(name)) as broker:

@@ -1,6 +1,6 @@
 """The agent under too much load, over a long time, and in a flood of sensor names.
 
-python -m tests.benchmarks.endurance --model FILE [overload] [soak] [flood]
+python -m tests.benchmarks.endurance [--model FILE] [overload] [soak] [flood]
 """
 
 import argparse
@@ -12,11 +12,12 @@ from pathlib import Path
 
 import psutil
 
-from brinell.simulator import Rig, Simulator
+from brinell.demo.plant import MODEL
+from brinell.simulator import Simulator
 from tests.benchmarks.capacity import Bench, slowest_answer
 from tests.support.agent import AgentProcess
 from tests.support.broker import Client, Mosquitto
-from tests.support.load import Load, connect, publish_packet
+from tests.support.load import RIG, Load, connect, publish_packet
 from tests.support.processes import wait_for
 
 OVERLOAD_SECONDS = 60
@@ -33,7 +34,7 @@ def overload(folder, broker, model):
     capacity = 1 / Bench(folder, broker, model, None).cost(Load(200))
     load = Load(round(3 * capacity / 4), pace=4)
     tables = f"[limits]\nsensors = {load.sensors + 1}\n{load.table}"
-    fault = Simulator(Rig(), load.rate).stream(OVERLOAD_SECONDS, {"outer_race": 2}).samples[0]
+    fault = Simulator(RIG, load.rate).stream(OVERLOAD_SECONDS, {"outer_race": 2}).samples[0]
     with (
         AgentProcess(folder, broker.port, tables, top=f'model = "{model}"') as agent,
         Client(broker.port, "brinell/sensors/#") as client,
@@ -100,7 +101,7 @@ def flood(folder, broker, model):
         connect(broker.port) as stranger,
     ):
         time.sleep(10)
-        before, payload = megabytes(agent), Simulator(Rig(), load.rate).burst(0.1).samples.tobytes()
+        before, payload = megabytes(agent), Simulator(RIG, load.rate).burst(0.1).samples.tobytes()
         for number in range(NAMES):
             stranger.sendall(publish_packet(f"plant/new-{number}/vibration", payload))
             time.sleep(0.01 * (number % 50 == 0))
@@ -120,7 +121,7 @@ def main():
     parts = {part.__name__: part for part in (overload, soak, flood)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART")
-    parser.add_argument("--model", type=Path, required=True)
+    parser.add_argument("--model", type=Path, default=MODEL)
     arguments = parser.parse_args()
     for part in arguments.parts or parts:
         with tempfile.TemporaryDirectory() as name, Mosquitto(Path(name)) as broker:

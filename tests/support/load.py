@@ -10,9 +10,11 @@ from itertools import cycle
 
 import numpy as np
 
-from brinell.simulator import Rig, Simulator
+from brinell.demo.plant import MACHINES
+from brinell.simulator import Simulator
 from tests.support.agent import SENSORS
 
+RIG = MACHINES[-1].rig  # one that the demo's model knows
 LOOP_SECONDS = 20
 # A bare MQTT 3.1.1 connection with no keepalive: paho would cost more than the agent under test.
 CONNECT = b"\x10\x0c\x00\x04MQTT\x04\x02\x00\x00\x00\x00"
@@ -39,7 +41,7 @@ class Load:
         channels = list("xyz"[: self.axes]) if self.axes > 1 else []
         return SENSORS.replace("plant", self.site) + (
             f'format = "{self.format}"\nmode = "{self.mode}"\nchannels = {channels}\n'
-            f'sample_rate = {self.rate}\nunit = "g"\nrpm = {Rig().rpm}\n'
+            f'sample_rate = {self.rate}\nunit = "g"\nrpm = {RIG.rpm}\n'
         )
 
     @property
@@ -91,7 +93,7 @@ class Load:
         return [cycle(loop) for _ in range(self.sensors)]
 
     def _record(self, seed):
-        axes = [Simulator(Rig(), self.rate, 3 * seed + axis) for axis in range(self.axes)]
+        axes = [Simulator(RIG, self.rate, 3 * seed + axis) for axis in range(self.axes)]
         while True:
             block = np.vstack([axis.stream(self.length / self.rate).samples for axis in axes])
             if self.format == "binary":
