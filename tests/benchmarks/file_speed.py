@@ -4,7 +4,6 @@ python -m tests.benchmarks.file_speed [formats | long | FILE_NAME...]
 """
 
 import json
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -15,21 +14,15 @@ import pyarrow.csv
 import soundfile
 import soxr
 
-from tests.support.agent import BRINELL, brinell
+from tests.support.agent import brinell
 from tests.support.data import data_folder
 from tests.support.files import WRITERS, as_arguments, save
+from tests.support.meter import metered
 
 RATE = 12_000
 SMALL, LARGE = 2, 600  # seconds; a usual recording is up to a minute long
 ROWS = 10_000_000
 MACHINE = {"rpm": 1796, "bpfo": 3.5848, "bpfi": 5.4152, "bsf": 2.3568}
-# A child's peak memory counts its parent's, so a bare interpreter stands in between.
-METER = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True)
-usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
-"""
 
 
 def recording(length):
@@ -40,13 +33,11 @@ def recording(length):
 
 def measure(path, options):
     """CPU seconds, megabytes and seconds of signal. The file is removed."""
-    command = [*BRINELL, "diagnose", path, "--json", *as_arguments(MACHINE | options)]
-    output = subprocess.check_output([sys.executable, "-c", METER, *command], text=True)
+    run = metered("diagnose", path, "--json", *as_arguments(MACHINE | options))
     path.unlink()
-    result, usage = output.splitlines()
-    diagnosis = json.loads(result)
+    diagnosis = json.loads(run.output)
     assert (diagnosis["status"], diagnosis["location"]) == ("fault", ["inner_race"]), diagnosis
-    return *map(float, usage.split()), diagnosis["seconds"]
+    return run.cpu_seconds, run.megabytes, diagnosis["seconds"]
 
 
 def formats(folder, names):

@@ -5,21 +5,11 @@ Run `python -m tests.benchmarks.papers_scarce METHOD [OPTION...]`. Options go to
 
 import argparse
 import json
-import os
-import sys
-import time
 from pathlib import Path
 
 from brinell.diagnosis.classifier import Classifier
-from tests.support.agent import brinell
 from tests.support.data import ROOT, data_folder
-
-
-def run(*arguments):
-    finished = brinell(*arguments)
-    if finished.returncode:
-        sys.exit(finished.stderr)
-    return finished.stdout
+from tests.support.meter import metered
 
 
 def main():
@@ -33,15 +23,14 @@ def main():
     if out.exists():
         parser.error(f"delete {out} first: a resumed run would seem faster than it is")
 
-    started = time.monotonic()
-    run("train", rig / "scarce-train.csv", "--out", out, "--method", arguments.method, *options)
-    wall, cpu = time.monotonic() - started, os.times().children_user + os.times().children_system
+    task = rig / "scarce-train.csv"
+    run = metered("train", task, "--out", out, "--method", arguments.method, *options)
     card = Classifier.load(out / "model.onnx").card
-    print(f"{out.name}: {cpu:.0f} s of CPU, {wall:.0f} s by the clock")
+    print(f"{out.name}: {run.cpu_seconds:.0f} s of CPU, {run.seconds:.0f} s by the clock")
     print(f"  {card.augmenter}, {card.generated_samples} samples: {card.training['sample_check']}")
     for name in ("same", "other"):
         manifest = rig / f"scarce-{name}.csv"
-        scores = json.loads(run("evaluate", out / "model.onnx", manifest, "--json"))
+        scores = json.loads(metered("evaluate", out / "model.onnx", manifest, "--json").output)
         print(f"  {name}: {scores['balanced_accuracy']:.2%}, {scores['unknown_share']:.1%} unknown")
 
 
