@@ -23,9 +23,9 @@ def rms_rule(verdicts):
     return int(above.argmax()), alarm.active and int(alarm.active.since)
 
 
-def ims():
+def ims(learn):
     for name, orders in (("with fault orders", IMS), ("without", {})):
-        sensor = Watched(learn=LEARN, **orders)
+        sensor = Watched(learn=learn, **orders)
         verdicts = sensor.feed(ims_life(data_folder()))
         named = next((i for i, v in enumerate(verdicts) if v.label == "outer_race"), None)
         print(
@@ -36,10 +36,10 @@ def ims():
     print("  the RMS rule first crosses at", rms_rule(verdicts)[0])
 
 
-def pronostia():
+def pronostia(learn):
     leads = []
     for name, life in pronostia_lives(data_folder()):
-        sensor = Watched(learn=LEARN)
+        sensor = Watched(learn=learn)
         crossing, lasting = rms_rule(sensor.feed(life))
         raised = sensor.when("raised")
         lead = len(life) - raised[-1] if sensor.track.alarm.active else 0
@@ -54,5 +54,7 @@ def pronostia():
 
 
 if __name__ == "__main__":
-    ims()
-    pronostia()
+    for period in (LEARN, None):
+        print(f"learn = {period or 'default'}")
+        ims(period)
+        pronostia(period)

@@ -11,6 +11,7 @@ from brinell.diagnosis.features import (
     FIRST_BAND,
     KURTOSIS,
     RMS,
+    UPPER_HALF,
     Doubles,
     Features,
     describe_rise,
@@ -26,6 +27,7 @@ COLLAPSE = 4.0  # times quieter than the quiet end of what was learned
 MAX_REGIMES = 48  # enough for speeds from 1 to 10, wherever the ranges fall
 _SPEED_EXPONENT = 2  # vibration grows no faster than the square of speed, resonances aside
 _EARLY_IMPACTS = 1.4  # rise of kurtosis that makes a rise of level count while still learning
+_EARLY_TILT = 3.0  # rise of the upper bands beyond the lower ones that counts while still learning
 _MOST_REASONS = 3
 
 
@@ -133,6 +135,12 @@ class Baseline:
             impacts = levels[KURTOSIS] > _EARLY_IMPACTS * regime.high[KURTOSIS]
             if clipped or (impacts and ratios[FIRST_BAND:].max() > 1):
                 return regime, ratios
+            if regime.first_high is not None:
+                # Nor does it raise the highest frequencies alone, as a slowly failing bearing does.
+                growth = levels / regime.first_high
+                overall = max(growth[FIRST_BAND:UPPER_HALF].max(), 1)
+                excess[UPPER_HALF:] = growth[UPPER_HALF:] / (_EARLY_TILT * overall)
+                return regime, excess
         return None, excess
 
     def _nearest_learned(self, measurement: Frame) -> Regime | None:

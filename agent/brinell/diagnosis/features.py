@@ -18,6 +18,7 @@ RMS, KURTOSIS, VELOCITY, STRANGENESS, FIRST_BAND = range(5)
 # As shares of half the sample rate: octaves, split where bearings ring.
 _EDGES = np.array([0, 1 / 64, 1 / 32, 1 / 16, 1 / 8, 1 / 4, 3 / 8, 1 / 2, 3 / 4, 1])
 FEATURES = FIRST_BAND + len(_EDGES) - 1
+UPPER_HALF = FIRST_BAND + int(np.searchsorted(_EDGES, 1 / 2))  # its first band
 SPEED_RANGE = 0.05  # to each side of a baseline's speed
 _FIRST_BIN = 2  # lower ones hold drift
 _NOISE_KURTOSIS = 3.0  # less than this means tones, not health

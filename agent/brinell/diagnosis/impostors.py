@@ -21,6 +21,7 @@ _MOTOR_SLIP = 0.05
 _LOCKED = 0.002  # two rates this near to each other are one for all we know
 _BLUR = 1 / 8  # of the resolution: how well the middle of a line is known
 _SPEED_ERROR = 0.03  # of a nameplate
+_NEAR_WHOLE = 0.07
 _SHAFT_HARMONICS = 4
 _USEFUL_ERROR = 0.004  # of a measured speed; a worse one is no better than the given one
 _MOST_BLOWS = 48  # of a slower train, that fit a fault order's period
@@ -75,13 +76,15 @@ class Impostor:
 def unmask(train: Train, shaft: Shaft) -> Impostor | None:
     """What else strikes at this rate, if anything does."""
     frequency = train.order * shaft.given
-    speed, error = shaft.measured or (1.0, 0.0)
+    near_whole = abs(train.order - round(train.order)) < _NEAR_WHOLE * train.order
+    measured = shaft.measured if near_whole else None  # it matters only there
+    speed, error = measured or (1.0, 0.0)
     whole = max(round(train.order / speed), 1)
     distance = abs(train.order / (whole * speed) - 1)
     in_step = distance < math.hypot(train.precision, 2 * error)
 
     # A narrow load zone lets an inner race strike about once a turn too, but out of step with it.
-    excused = whole if train.sidebands and shaft.measured and not in_step else None
+    excused = whole if train.sidebands and measured and not in_step else None
     if blows := _blows_per_period(train, excused):
         reason = f"impacts at {frequency / blows:.4g} Hz are too slow for the bearing"
         return Impostor(train.order / blows, f"{reason}: look for a rub, a tooth or a belt")
@@ -121,7 +124,7 @@ def _blows_per_period(train: Train, excused: int | None) -> int | None:
     """
     divisors, shares = _lines_between()
     between = np.sort(train.amplitudes(train.order * shares), axis=1)[:, _SAMPLED_LINES // 4]
-    lines = train.amplitudes(train.order * np.arange(1, 3)).mean()
+    lines = train.amplitudes(train.order * np.arange(1, 3)).sum() / 2
     even = (between > _EVEN_SHARE * lines) & (divisors != excused)
     even &= train.order / divisors > 2 * train.resolution
     even[0] &= train.part is not Part.BALL  # its defect may be heard on one race only

@@ -33,6 +33,8 @@ _FAMILY_SIGNIFICANCE = 18.0
 _FUNDAMENTAL_SHARE = 0.6  # of the depth; with less, the impacts repeat at some other rate
 _PLAIN_SIDEBANDS = 0.15  # of the line's amplitude: weaker ones speak for the outer race
 _CREST = 0.7  # of a peak's height, above which its centre is taken
+_DUST = 1e-12
+_TO_THE_SIDEBANDS = np.linspace(-1, 1, 5)
 _ACROSS_A_LINE = np.linspace(-0.5, 0.5, 21)
 _MOST_FAMILIES = 8  # looked at in one search, impostors included
 _LESSER_SHARE = 0.4  # of the first part's depth, for a further part to count
@@ -105,9 +107,9 @@ class Comb:
         if (depths < thresholds).all():
             return result
 
-        ratios = 1 + heights * heights / (floors + np.float32(1e-12))
+        ratios = 1 + heights * heights / (floors + _DUST)
         significance = (ratios - 1 - np.log(ratios)) * spectra.averages[:, None, None, None]
-        limits = np.broadcast_to(thresholds, depths.shape)[..., None]
+        limits = np.asarray(thresholds, np.float32)[..., None]
         for _ in range(_MOST_FAMILIES):
             family = self._strongest(spectra, heights, significance, limits)
             if family is None:
@@ -132,9 +134,12 @@ class Comb:
         self, spectra: Spectra, heights: Floats, significance: Floats, limits: Floats
     ) -> Family | None:
         depths = heights.sum(axis=2) / HARMONICS
+        deep = depths >= limits
+        if not deep.any():
+            return None
         standing = significance > _LINE_SIGNIFICANCE
         credible = (
-            (depths >= limits)
+            deep
             & standing[:, :, 0]
             & (heights[:, :, 0] > _FUNDAMENTAL_SHARE * depths)
             & standing[:, :, 1:].any(axis=2)
@@ -147,47 +152,42 @@ class Comb:
         band, index, candidate = np.unravel_index(ranks.argmax(), ranks.shape)
         power = spectra.power[band]
         order = self._centre(power, self._strikes[index] * self._scales[candidate], spectra)
-        part = self._likeliest_part(power, self.parts[index], order)
-        return Family(
-            part,
-            int(band),
-            order,
-            float(depths[band, index, candidate]),
-            int(standing[band, index, :, candidate].sum()),
-            self._sideband_share(power, part, order) > _PLAIN_SIDEBANDS,
-        )
+        part, sidebands = self._likeliest_part(power, self.parts[index], order)
+        harmonics = int(standing[band, index, :, candidate].sum())
+        depth = float(depths[band, index, candidate])
+        return Family(part, int(band), order, depth, harmonics, sidebands)
 
     def _centre(self, power: Floats, order: float, spectra: Spectra) -> float:
         """The order at the middle of the lines that `order` lies on."""
         orders = order + _ACROSS_A_LINE * max(spectra.resolution, 2 * self._step)
         lines = self._index(orders[:, None] * self._harmonics)
         depths = np.sqrt(power.take(lines, mode="clip")).sum(axis=1)
-        return float(np.average(orders, weights=np.maximum(depths - _CREST * depths.max(), 1e-9)))
+        crest = np.maximum(depths - _CREST * depths.max(), _DUST)
+        return float(crest @ orders / crest.sum())
 
-    def _likeliest_part(self, power: Floats, nearest: Part, order: float) -> Part:
-        """Where two parts strike at nearly one rate, only their sidebands tell them apart."""
-        rivals = [
-            part
-            for part, strikes in self._orders.strikes.items()
-            if part is not nearest and abs(order / strikes - 1) < TOLERANCE
-        ]
-        return max(
-            [nearest, *rivals],
-            key=lambda part: max(
-                self._sideband_share(power, part, order),
-                _PLAIN_SIDEBANDS * (part is Part.OUTER_RACE),
-            ),
-        )
+    def _likeliest_part(self, power: Floats, nearest: Part, order: float) -> tuple[Part, bool]:
+        """The part, and whether it shows its sidebands.
+
+        Only they tell two parts apart that strike at nearly one rate.
+        """
+        shares = {nearest: self._sideband_share(power, nearest, order)}
+        for part, strikes in zip(self.parts, self._strikes.tolist(), strict=True):
+            if part is not nearest and abs(order / strikes - 1) < TOLERANCE:
+                shares[part] = self._sideband_share(power, part, order)
+        part = max(shares, key=lambda part: shares[part])
+        if shares[part] > _PLAIN_SIDEBANDS:
+            return part, True
+        return (Part.OUTER_RACE if Part.OUTER_RACE in shares else nearest), False
 
     def _sideband_share(self, power: Floats, part: Part, order: float) -> float:
-        """How high the part's own sidebands stand, as a share of its lines."""
+        """How far the part's own sidebands stand out, as a share of its lines."""
         if not self._orders.passage(part):
             return 0.0
-        spacing = self._spacing(part, order)
-        line, between, sidebands = (
-            self._amplitude(power, order, offset) for offset in (0, spacing / 2, spacing)
-        )
-        return max(sidebands - between, 0) / line
+        offsets = _TO_THE_SIDEBANDS * self._spacing(part, order)
+        lines = self._index(offsets[:, None] + order * self._harmonics)
+        amplitudes = np.sqrt(power.take(lines, mode="clip")).sum(axis=1).tolist()
+        lower, below, line, above, upper = amplitudes
+        return float(lower - below - above + upper) / (2 * line + _DUST)
 
     def _train(self, spectra: Spectra, family: Family) -> Train:
         amplitudes = np.sqrt(spectra.power[family.band])
@@ -232,11 +232,6 @@ class Comb:
         expected = _SLIP * (inner.astype(int) - (family.part is Part.INNER_RACE))
         fits: Mask = np.abs(lead - expected) < _SLIP_SPREAD
         return fits
-
-    def _amplitude(self, power: Floats, order: float, offset: float) -> float:
-        """Mean amplitude at `offset` to both sides of the harmonics of `order`."""
-        lines = self._index(np.add.outer((-offset, offset), order * self._harmonics))
-        return float(np.sqrt(power.take(lines, mode="clip")).sum()) / lines.size
 
     def _index(self, orders: NDArray[np.floating]) -> NDArray[np.intp]:
         return np.asarray(orders / self._step + 0.5).astype(np.intp)

@@ -14,6 +14,7 @@ Positive = Annotated[float, msgspec.Meta(gt=0)]
 Count = Annotated[int, msgspec.Meta(ge=0)]
 
 _KEPT_ROWS = 32  # at least; spread evenly over the learning period
+_EARLY_SHARE = 8  # the first eighth of the learning period is remembered apart
 _RATE_RANGE = 0.12  # a sensor's calibrated rate wanders about its nominal one
 _QUIET, _TYPICAL, _HIGH = 0.1, 0.5, 0.9  # quantiles; the last leaves out knocks
 _COLUMNS = FEATURES + 1  # the last is the background level
@@ -33,11 +34,14 @@ class Regime(msgspec.Struct):
     # Every `stride`th measurement while learning.
     rows: np.ndarray = msgspec.field(default_factory=lambda: np.empty(0, np.float32))
     quantiles: np.ndarray | None = None
+    first_high: np.ndarray | None = None  # early in the learning period, and until it ends
     depths: np.ndarray | None = None  # mean depth of the bearing's lines, by band and then part
     depth_count: Count = 0
 
     def __post_init__(self) -> None:
         self.rows = self.rows.reshape(-1, _COLUMNS)
+        if self.first_high is not None:
+            self.first_high = self.first_high.reshape(FEATURES)
         if self.quantiles is not None:
             self.quantiles = self.quantiles.reshape(3, _COLUMNS)
         elif (self.count or self.learned) and not len(self.rows):
@@ -78,10 +82,12 @@ class Regime(msgspec.Struct):
             self.quantiles = None
         if depths is not None:
             self._learn_depths(depths.ravel())
+        if self.count == max(of // _EARLY_SHARE, _KEPT_ROWS):
+            self.first_high = self.high.astype(np.float32)
         self.learned = self.count >= of
         if self.learned:
             self._quantile(0)
-            self.rows = self.rows[:0].copy()
+            self.rows, self.first_high = self.rows[:0].copy(), None
 
     def _learn_depths(self, depths: Floats) -> None:
         if self.depths is None or self.depths.shape != depths.shape:

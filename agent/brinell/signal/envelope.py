@@ -11,7 +11,8 @@ from brinell.signal.spectrum import Complexes, Spectrum
 
 Band = tuple[float, float]  # Hz
 
-_NARROWEST_BAND = 1200.0  # Hz, about one housing resonance with its skirts
+_RESONANCE = 1200.0  # Hz, the width of a housing's with its skirts
+_RESONANCE_SHARE = 1 / 3  # of the spectrum at most, since low resonances are narrower
 # Each overlaps the next by half. The FFT transforms four rows in about the time of one.
 _BAND_COUNTS = (1, 4, 8, 12)
 _FEWEST_BINS = 32  # in a band
@@ -33,7 +34,8 @@ def band_envelopes(spectrum: Spectrum, shaft: float, top_order: float) -> Envelo
     """Demodulate each band, true up to `top_order`. `shaft` is the speed in Hz."""
     span = len(spectrum.bins) - 1
     top_bin = top_order * shaft / spectrum.resolution
-    narrowest = max(_NARROWEST_BAND / spectrum.resolution, top_bin, _FEWEST_BINS)
+    resonance = min(_RESONANCE / spectrum.resolution, _RESONANCE_SHARE * span)
+    narrowest = max(resonance, top_bin, _FEWEST_BINS)
     count = max((n for n in _BAND_COUNTS if 2 * span / (n + 1) >= narrowest), default=1)
     block = 2 * span // ((count + 1) * _BLOCKS)
     width = block * _BLOCKS
