@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-import soundfile
+from scipy.io import wavfile
 
 from brinell.alarms.history import Capture, Cause, History
 from brinell.diagnosis.verdict import NORMAL
@@ -33,7 +33,7 @@ def export_captures(
         folder.mkdir(parents=True, exist_ok=True)
         for number, (frame, row) in enumerate(_waveforms(history, capture), 1):
             name = f"{capture.id}-{number}.wav"
-            soundfile.write(folder / name, frame.samples[row], round(frame.rate), subtype="FLOAT")
+            wavfile.write(folder / name, round(frame.rate), frame.samples[row])
             rows.append(
                 {
                     "path": name,
