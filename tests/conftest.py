@@ -8,6 +8,7 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.broker import Mosquitto
 from tests.support.data import data_folder
 
 settings.register_profile(
@@ -26,6 +27,12 @@ def data() -> Path:
     if not data_folder().is_dir():
         pytest.skip("no real recordings: set RECORDINGS to their folder")
     return data_folder()
+
+
+@pytest.fixture
+def broker(tmp_path):
+    with Mosquitto(tmp_path) as broker:
+        yield broker
 
 
 def pytest_sessionfinish(session):

@@ -37,12 +37,6 @@ mode = "burst"
 
 
 @pytest.fixture
-def broker(tmp_path):
-    with Mosquitto(tmp_path) as broker:
-        yield broker
-
-
-@pytest.fixture
 def ramp(tmp_path):
     signal = np.linspace(0, 1, 6000, dtype=np.float32)
     soundfile.write(tmp_path / "ramp.wav", signal, RATE, "FLOAT")

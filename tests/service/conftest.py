@@ -1,13 +1,7 @@
 import pytest
 
 from tests.support.agent import AgentProcess
-from tests.support.broker import Client, Mosquitto
-
-
-@pytest.fixture
-def broker(tmp_path):
-    with Mosquitto(tmp_path) as broker:
-        yield broker
+from tests.support.broker import Client
 
 
 @pytest.fixture

@@ -5,13 +5,11 @@ import pytest
 import torch
 
 from brinell_export.scoring import score_features
-from brinell_training import session
 from brinell_training.fitting import fit
-from brinell_training.method import Task
 from brinell_training.multiscale.scales import SCALES
 from brinell_training.multiscale.terms import mmd_squared, noise_interpolation
 from brinell_training.quality import check_samples
-from tests.support.tasks import tone_dataset, tone_task
+from tests.support.tasks import interrupted, tone_dataset, tone_task
 
 GANS = tone_task().method.gans
 HELD = tone_task(tone_dataset(seed=1)).real
@@ -67,23 +65,13 @@ def test_the_published_size_trains():
 
 
 @pytest.mark.parametrize("draws_before_failing", [8, 30, 45])
-def test_a_resumed_run_ends_with_the_same_weights(tmp_path, monkeypatch, draws_before_failing):
+def test_a_resumed_run_ends_with_the_same_weights(tmp_path, draws_before_failing):
     def weights(folder):
         task = tone_task(effort=0.01, folder=folder)
         return fit(task, GANS["ms-pgan"](task)).state_dict()
 
     unbroken = weights(None)
-    draws, draw = iter(range(draws_before_failing)), Task.draw
-
-    def failing_draw(*arguments):
-        if next(draws, None) is None:
-            raise KeyboardInterrupt
-        return draw(*arguments)
-
-    with monkeypatch.context() as patch:
-        patch.setattr(session, "CHECKPOINT_SECONDS", 0)
-        patch.setattr(Task, "draw", failing_draw)
-        with pytest.raises(KeyboardInterrupt):
-            weights(tmp_path)
+    with interrupted(after_draws=draws_before_failing):
+        weights(tmp_path)
     assert list(tmp_path.glob("*.pt"))
     torch.testing.assert_close(weights(tmp_path), unbroken, rtol=0, atol=0)

@@ -10,9 +10,8 @@ from brinell.diagnosis.evaluation import evaluate
 from brinell.ingest.manifest import read_manifest
 from brinell.signal import scalogram as cwt
 from brinell_export.scoring import score_features
-from brinell_training import session
 from brinell_training.fitting import fit
-from brinell_training.method import Augmentation, Task
+from brinell_training.method import Augmentation
 from brinell_training.options import RunOptions
 from brinell_training.quality import check_samples
 from brinell_training.run import train
@@ -20,7 +19,7 @@ from brinell_training.scalogram import gan, images
 from brinell_training.scalogram.attention import GROUPS, ShuffleAttention
 from brinell_training.scalogram.finishes import centred_by_class
 from tests.support.models import write_tones
-from tests.support.tasks import tone_dataset, tone_task
+from tests.support.tasks import interrupted, tone_dataset, tone_task
 
 
 def image_task(data=None, **settings):
@@ -127,23 +126,13 @@ def test_the_published_size_trains(monkeypatch):
     assert np.isfinite(score_features(network, HELD.features[:2]).logits).all()
 
 
-def test_a_resumed_gan_makes_the_same_images(tmp_path, monkeypatch):
+def test_a_resumed_gan_makes_the_same_images(tmp_path):
     def made(folder):
         return GANS["dual-branch"](image_task(effort=0.005, folder=folder)).samples.features
 
     unbroken = made(None)
-    draws, draw = iter(range(2)), Task.draw
-
-    def failing_draw(*arguments):
-        if next(draws, None) is None:
-            raise KeyboardInterrupt
-        return draw(*arguments)
-
-    with monkeypatch.context() as patch:
-        patch.setattr(session, "CHECKPOINT_SECONDS", 0)
-        patch.setattr(Task, "draw", failing_draw)
-        with pytest.raises(KeyboardInterrupt):
-            made(tmp_path)
+    with interrupted(after_draws=2):
+        made(tmp_path)
     assert list(tmp_path.glob("*.pt"))
     for _ in ("half trained", "finished"):
         assert np.array_equal(made(tmp_path), unbroken)
