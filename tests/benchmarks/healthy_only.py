@@ -6,7 +6,7 @@ The last healthy recording of each rig is kept out of training, to count false a
 import argparse
 import tempfile
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import replace
 from pathlib import Path
 from statistics import mean
@@ -16,13 +16,15 @@ import torch
 from brinell.diagnosis.classifier import Classifier
 from brinell.diagnosis.verdict import NORMAL, UNKNOWN
 from brinell.ingest.manifest import read_manifest, write_manifest
+from brinell_training.learning import FALLBACK_AUGMENTER
 from brinell_training.methods import find_method
 from brinell_training.options import RunOptions
-from brinell_training.run import FALLBACK_AUGMENTER, train
+from brinell_training.run import train
 from tests.support.data import data_folder
 from tests.support.recordings import RIGS, recordings
 
 COLUMNS = ("path", "label", "sample_rate", "rpm", "bpfo", "bpfi", "bsf")
+SPEEDS = {"true speed": 1.0, "2% high": 1.02, "no speed": None}
 
 
 def healthy_task(data, rig, folder):
@@ -40,32 +42,28 @@ def healthy_task(data, rig, folder):
     return manifest, tests
 
 
-def labels_by_location(classifier, tests, with_speed=True):
-    """The agent's label for each measurement, `unknown` included."""
-    labels = defaultdict(list)
+def labels_by_location(classifier, tests, speed_factor):
+    """How often the model gives each label to a measurement, `unknown` included."""
+    labels = defaultdict(Counter)
     for recording in tests:
         frames = [
-            each if with_speed else replace(each, rpm=None) for each in recording.measurements
+            replace(each, rpm=speed_factor and each.rpm * speed_factor)
+            for each in recording.measurements
         ]
-        labels[recording.location] += [each[0].label for each in classifier.classify(frames)]
+        labels[recording.location].update(each[0].label for each in classifier.classify(frames))
     return labels
 
 
-def recalls(labels):
-    return {part: said.count(part) / len(said) for part, said in labels.items() if part != NORMAL}
-
-
-def describe(classifier, tests):
-    labels = labels_by_location(classifier, tests)
-    healthy = labels[NORMAL]
-    faulty = [label for part, said in labels.items() if part != NORMAL for label in said]
-    false_alarms = sum(label not in (NORMAL, UNKNOWN) for label in healthy)
-    blind = recalls(labels_by_location(classifier, tests, with_speed=False))
-    by_part = ", ".join(f"{part} {recall:.1%}" for part, recall in recalls(labels).items())
+def describe(labels):
+    healthy = labels.pop(NORMAL)
+    recalls = {part: said[part] / said.total() for part, said in labels.items()}
+    faulty = sum(labels.values(), Counter())
+    right = sum(said[part] for part, said in labels.items())
+    wrong = faulty.total() - right - faulty[UNKNOWN] - faulty[NORMAL]
+    by_part = ", ".join(f"{part} {recall:.1%}" for part, recall in recalls.items())
     return (
-        f"{mean(recalls(labels).values()):.1%} ({by_part}); no speed {mean(blind.values()):.1%}\n"
-        f"  of {len(faulty)} faulty: {faulty.count(UNKNOWN)} unknown, {faulty.count(NORMAL)} normal;"
-        f" of {len(healthy)} healthy: {false_alarms} faults, {healthy.count(UNKNOWN)} unknown"
+        f"{mean(recalls.values()):.1%} ({by_part}); of {faulty.total()} faulty: {wrong} wrong, "
+        f"{faulty[UNKNOWN]} unknown, {faulty[NORMAL]} normal; healthy: {dict(healthy)}"
     )
 
 
@@ -84,9 +82,11 @@ def main():
                 for augment in (gan, FALLBACK_AUGMENTER):
                     started = time.process_time()
                     train(manifest, folder, RunOptions(augment=augment, seed=seed))
-                    cost = time.process_time() - started
-                    scores = describe(Classifier.load(folder / "model.onnx"), tests)
-                    print(f"{rig}, seed {seed}, {augment}, {cost:.0f} s: {scores}", flush=True)
+                    print(f"{rig}, seed {seed}, {augment}: {time.process_time() - started:.0f} s")
+                    classifier = Classifier.load(folder / "model.onnx")
+                    for speed, factor in SPEEDS.items():
+                        labels = labels_by_location(classifier, tests, factor)
+                        print(f"  {speed}: {describe(labels)}", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,30 +1,30 @@
 """Adding simulated defects to the data, after which training goes on as with real ones."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import partial
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from scipy import fft
 
-from brinell.arrays import Floats, Ints
-from brinell_training.dataset import Dataset, Segment, Windows
-from brinell_training.method import Draw, Method
-from brinell_training.physical.variation import pick_segments
+from brinell_training.dataset import Dataset, Segment
+from brinell_training.method import Method
 from brinell_training.session import Session
-from brinell_training.simulated.defects import Host
-from brinell_training.simulated.plan import Plan
+from brinell_training.simulated.draws import WithDecoys, WithRipple
+from brinell_training.simulated.plan import HEALTHY, Plan
+from brinell_training.simulated.scene import Scene
 from brinell_training.splits import HELD_SHARE, Split
 
-DEFECTS = 1000  # of each part
+SCENES = 1500
 # All of a class's simulated defects together are drawn as often as one real recording of it.
 RECORDING = Path("simulation")
-_MIN_DEFECTS = 20
-_MAX_SAMPLES = 1 << 24  # of each part, so that long windows get fewer defects
-_WINDOWS_PER_DEFECT = 2  # leaves room to crop at a higher speed
-_DECOYS_PER_DEFECT = 2
-_DECOY_SHARE = 0.7  # of the strangers
-_HEALTHY = 0  # `normal` is always the first label
+_MIN_SCENES = 20
+_MAX_SAMPLES = 1 << 24  # of each part, so that long windows get fewer scenes
+_WINDOWS_PER_SCENE = 1.5  # leaves room to crop at a higher speed
+_DECOYS_PER_SCENE = 2
+# More windows than usual, each seen fewer times, or the network learns the scenes by heart.
+_POOL = 3000
+_STEPS = 1000
 
 
 def add_defects(
@@ -32,63 +32,48 @@ def add_defects(
 ) -> tuple[Method, Dataset, Split]:
     """Each side of the split gets defects of its own, over its own healthy signal."""
     labels = tuple(dict.fromkeys([*data.labels, *plan.labels.values()]))
-    length = _WINDOWS_PER_DEFECT * method.window
-    count = max(_MIN_DEFECTS, min(DEFECTS, session.scaled(DEFECTS), _MAX_SAMPLES // length))
-    overlay = partial(_overlay, plan, length, session.rng("simulation"))
+    length = fft.next_fast_len(round(_WINDOWS_PER_SCENE * method.window), real=True)
+    count = max(_MIN_SCENES, min(SCENES, session.scaled(SCENES), _MAX_SAMPLES // length))
+    rng = session.rng("simulation")
 
-    def defects(side: Dataset, count: int) -> list[Segment]:
+    def defects(crop: Segment, scene: Scene) -> list[Segment]:
         return [
-            replace(each, label=labels.index(label))
+            replace(crop, samples=scene.with_defect(part), label=labels.index(label))
             for part, label in plan.labels.items()
-            for each in overlay(side, count, partial(Host.with_defect, part=part))
         ]
 
     def extended(real: Dataset, added: list[Segment]) -> Dataset:
         return replace(real, labels=labels, segments=(*real.segments, *added))
 
-    taught, asked = defects(split.train, count), defects(split.held, round(count * HELD_SHARE))
-    if method.strangers:
-        decoys = overlay(split.train, _DECOYS_PER_DEFECT * count, Host.with_decoy)
-        decoy_data = replace(data.holding(decoys), labels=("decoy",))
-        method = replace(method, strangers=_Strangers(method.strangers, decoy_data, method.draw))
-    bases = split.bases + (split.bases[_HEALTHY],) * (len(labels) - len(data.labels))
+    taught, asked, decoys = [], [], []
+    for crop, scene in _scenes(plan, split.train, count, length, rng):
+        taught += defects(crop, scene)
+        decoys += [replace(crop, samples=scene.with_decoy()) for _ in range(_DECOYS_PER_SCENE)]
+    for crop, scene in _scenes(plan, split.held, round(count * HELD_SHARE), length, rng):
+        asked += defects(crop, scene)
+
+    method = _adapted(method, plan, replace(data.holding(decoys), labels=("decoy",)))
+    bases = split.bases + (split.bases[HEALTHY],) * (len(labels) - len(data.labels))
     split = Split(extended(split.train, taught), extended(split.held, asked), bases)
     return method, extended(data, taught + asked), split
 
 
-def _overlay(
-    plan: Plan,
-    length: int,
-    rng: np.random.Generator,
-    data: Dataset,
-    count: int,
-    change: Callable[[Host], Floats],
-) -> list[Segment]:
-    """Random crops of the healthy signal, changed."""
-    segments = []
-    for healthy in pick_segments(data, np.full(count, _HEALTHY), rng):
+def _scenes(
+    plan: Plan, data: Dataset, count: int, length: int, rng: np.random.Generator
+) -> Iterator[tuple[Segment, Scene]]:
+    """Random crops of the healthy signal, and a scene for each."""
+    for healthy in data.pick(np.full(count, HEALTHY), rng):
         start = int(rng.integers(max(len(healthy.samples) - length, 0) + 1))
-        crop, rpm = healthy.part(start, start + length), healthy.rpm or plan.rpm
-        samples = change(Host(crop.samples, data.rate, rpm, plan.orders, rng))
-        segments.append(replace(crop, samples=samples, recording=RECORDING, rpm=rpm))
-    return segments
+        rpm = healthy.rpm or plan.rpm
+        crop = replace(healthy.part(start, start + length), recording=RECORDING, rpm=rpm)
+        yield crop, Scene(crop.samples, data.rate, rpm, plan.orders, rng)
 
 
-@dataclass(frozen=True)
-class _Strangers:
-    """Decoys, and the method's usual strangers."""
-
-    usual: Draw
-    decoys: Dataset
-    draw: Draw
-
-    def __call__(
-        self, data: Dataset, labels: Ints, length: int, rng: np.random.Generator
-    ) -> Windows:
-        # Made of healthy signal alone: a defect that rings another structure is here no stranger.
-        healthy = replace(data.holding(data.of_class(_HEALTHY)), labels=data.labels[:1])
-        count = int(len(labels) * _DECOY_SHARE)
-        decoys = self.draw(self.decoys, np.zeros_like(labels[:count]), length, rng)
-        usual = self.usual(healthy, labels[count:], length, rng)
-        samples = np.concatenate([decoys.samples, usual.samples])
-        return Windows(samples, labels, np.concatenate([decoys.rpm, usual.rpm]))
+def _adapted(method: Method, plan: Plan, decoys: Dataset) -> Method:
+    draw, fitting = WithRipple(method.draw, plan), method.fitting
+    return replace(
+        method,
+        draw=draw,
+        strangers=method.strangers and WithDecoys(method.strangers, decoys, draw),
+        fitting=replace(fitting, pool=_POOL, steps=_STEPS) if fitting.pool else fitting,
+    )

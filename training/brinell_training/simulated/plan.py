@@ -15,11 +15,15 @@ from brinell.ingest.manifest import ORDERS
 from brinell_training.dataset import Dataset, Segment
 from brinell_training.options import DEFAULT_METHOD, RunOptions
 
+HEALTHY = 0  # `normal` is always the first label
 MIN_IMPACTS = 4  # of the slowest defect in a window; fewer show no pace
 MAX_IMPACT_SHARE = 0.1  # of the sample rate; faster impacts run into each other
 MAX_ORDER = 16.0  # where the fingerprint's order axis ends
 ORDER_TOLERANCE = 1.02  # between rows, as rounding gives
 _STREAM_SECONDS = 0.9  # the shortest measurement of a continuous stream
+_WINDOW_SECONDS = 0.45  # two to a measurement
+_SLOW_WINDOW_SECONDS = 0.8
+_AMPLE_IMPACTS = 12
 
 
 @dataclass(frozen=True)
@@ -65,6 +69,16 @@ def plan_simulation(data: Dataset, window: int, options: RunOptions) -> Plan | N
         return None
     incomplete = set(faults) < set(plan.labels.values())
     return plan if incomplete and options.method == DEFAULT_METHOD else None
+
+
+def wanted_window(data: Dataset, usual: int, options: RunOptions) -> int:
+    """Pace takes longer to tell than timbre, so simulation wants more than the `usual` samples."""
+    short, long = (round(each * data.rate) for each in (_WINDOW_SECONDS, _SLOW_WINDOW_SECONDS))
+    plan = None if options.window else plan_simulation(data, long, options)
+    if plan is None:
+        return usual
+    impacts = _WINDOW_SECONDS * min(plan.orders.strikes.values()) * plan.rpm / 60
+    return short if impacts >= _AMPLE_IMPACTS else long
 
 
 class _ObstacleError(BrinellError):
