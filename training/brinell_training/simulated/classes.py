@@ -9,8 +9,9 @@ from scipy import fft
 
 from brinell_training.dataset import Dataset, Segment
 from brinell_training.method import Method
+from brinell_training.physical.variation import Variation
 from brinell_training.session import Session
-from brinell_training.simulated.draws import WithDecoys, WithRipple
+from brinell_training.simulated.draws import AtTellableSpeeds, WithDecoys, WithRipple
 from brinell_training.simulated.plan import HEALTHY, Plan
 from brinell_training.simulated.scene import Scene
 from brinell_training.splits import HELD_SHARE, Split
@@ -70,7 +71,8 @@ def _scenes(
 
 
 def _adapted(method: Method, plan: Plan, decoys: Dataset) -> Method:
-    draw, fitting = WithRipple(method.draw, plan), method.fitting
+    varied = AtTellableSpeeds(method.draw) if isinstance(method.draw, Variation) else method.draw
+    draw, fitting = WithRipple(varied, plan), method.fitting
     return replace(
         method,
         draw=draw,

@@ -7,10 +7,36 @@ import numpy as np
 from brinell.arrays import Ints
 from brinell_training.dataset import Dataset, Windows
 from brinell_training.method import Draw
+from brinell_training.physical.variation import Variation
 from brinell_training.simulated.plan import HEALTHY, Plan
 
 _MAX_RIPPLE = 0.15  # of the amplitude
 _DECOY_SHARE = 0.7  # of the strangers
+
+
+@dataclass(frozen=True)
+class AtTellableSpeeds:
+    """The usual variation, except that a window with no rpm keeps the speed of its recording.
+
+    At an unknown speed, one part's pace could be any other's.
+    """
+
+    usual: Variation
+
+    def __call__(
+        self, data: Dataset, labels: Ints, length: int, rng: np.random.Generator
+    ) -> Windows:
+        samples = np.empty((len(labels), length), np.float32)
+        rpm = np.empty(len(labels), np.float32)
+        untold = rng.random(len(labels)) < self.usual.no_rpm_share
+        for rows, variation in (
+            (untold, replace(self.usual, no_rpm_share=1.0, speed_share=0.0)),
+            (~untold, replace(self.usual, no_rpm_share=0.0)),
+        ):
+            if rows.any():
+                windows = variation(data, labels[rows], length, rng)
+                samples[rows], rpm[rows] = windows.samples, windows.rpm
+        return Windows(samples, labels, rpm)
 
 
 @dataclass(frozen=True)

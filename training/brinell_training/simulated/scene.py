@@ -13,7 +13,7 @@ from brinell.simulator import Orders, Part, Rig
 from brinell_training.physical.effects import decibels, white_noise
 from brinell_training.simulated.impacts import Impacts, log_uniform
 
-_SPEED_ERROR = 0.015  # of a nameplate speed
+_SPEED_ERROR = 0.025  # of a nameplate speed
 _IMPACTS_DB = (-6.0, 30.0)  # over the healthy signal
 _ROUGHNESS_DB = (-25.0, 3.0)  # steady noise from the worn surface, over the impacts
 _ECHO_SHARE = 0.5
@@ -44,8 +44,7 @@ class Scene:
         ring = np.convolve(rig.ring(rate), contact).astype(np.float32)
         self._response = fft.rfft(ring, self._length)
         self._loudness = self._gain(_IMPACTS_DB)
-        roughness = self._ring(white_noise((1, len(self._response)), rng)[0])
-        self._backdrop = self._healthy + roughness * self._loudness * self._gain(_ROUGHNESS_DB)
+        self._backdrop = self._healthy + self._noise() * self._loudness * self._gain(_ROUGHNESS_DB)
         if rng.random() < _WHINE_SHARE:
             self._backdrop += self._whine()
 
@@ -54,7 +53,9 @@ class Scene:
 
     def with_decoy(self) -> Floats:
         """Trouble that is no bearing defect."""
-        kind = self._rng.choice(["pace", "knocks", "whine"], p=[0.6, 0.2, 0.2])
+        kind = self._rng.choice(["pace", "knocks", "whine", "noise"], p=[0.55, 0.15, 0.15, 0.15])
+        if kind == "noise":
+            return self._levelled(self._backdrop + self._noise() * self._loudness)
         if kind == "whine":
             return self._levelled(self._healthy + self._whine())
         impacts = self._impacts
@@ -62,6 +63,9 @@ class Scene:
 
     def _struck(self, forces: Floats) -> Floats:
         return self._levelled(self._backdrop + self._ring(fft.rfft(forces)) * self._loudness)
+
+    def _noise(self) -> Floats:
+        return self._ring(white_noise((1, len(self._response)), self._rng)[0])
 
     def _ring(self, spectrum: np.ndarray) -> Floats:
         return _unit(fft.irfft(spectrum * self._response, self._length))
