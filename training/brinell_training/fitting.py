@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 import torch
-from torch import nn
+from torch import Tensor, nn
+from torch.nn.functional import one_hot
 
 from brinell.arrays import Floats
 from brinell_export.scoring import network_outputs
@@ -38,15 +39,25 @@ def fit(task: Task, augmentation: Augmentation, name: str = "classifier") -> nn.
     for step in stage.steps(steps, network=network, optimiser=optimiser):
         optimiser.param_groups[0]["lr"] = fitting.learning_rate * _schedule((step + 0.5) / steps)
         batch = next(batches)
-        logits = network_outputs(network, session.tensor(batch.features))[0]
+        features, targets = session.tensor(batch.features), session.tensor(batch.labels)
+        if fitting.mixup:
+            outputs = task.classes + bool(task.method.strangers)
+            features, targets = _mixed(features, one_hot(targets, outputs).float(), fitting.mixup)
         optimiser.zero_grad()
-        loss(logits, session.tensor(batch.labels)).backward()
+        loss(network_outputs(network, features)[0], targets).backward()
         optimiser.step()
     return network.eval()
 
 
 def _schedule(progress: float) -> float:
     return min(progress / _WARM_UP, (1 + math.cos(math.pi * progress)) / 2)
+
+
+def _mixed(rows: Tensor, targets: Tensor, most: float) -> tuple[Tensor, Tensor]:
+    """Mixup (Zhang et al., 2018)."""
+    partners = torch.randperm(len(rows), device=rows.device)
+    shares = most * torch.rand(len(rows), 1, device=rows.device)
+    return rows.lerp(rows[partners], shares), targets.lerp(targets[partners], shares)
 
 
 def _batches(task: Task, augmentation: Augmentation, rng: np.random.Generator) -> Iterator[Samples]:

@@ -45,6 +45,7 @@ class Fitting:
     # Windows of each class that are drawn once and then reused, where a draw costs more than a
     # step. None draws afresh for every batch.
     pool: int | None = None
+    mixup: float = 0.0  # the most of another sample, and of its label, that is blended in
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ class Tailor:
     """How a method suits itself to the data."""
 
     shortest: int  # the window that it can shrink to
-    fit: Callable[[Dataset], "Method"]
+    fit: Callable[[Dataset, int], "Method"]  # from the data and the longest window wanted
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from brinell_training.outcome import Outcome
 from brinell_training.report import write_report
 from brinell_training.session import Session
 from brinell_training.simulated.classes import add_defects
-from brinell_training.simulated.plan import plan_simulation
+from brinell_training.simulated.plan import plan_simulation, wanted_window
 from brinell_training.splits import split_dataset
 
 log = logging.getLogger(__name__)
@@ -52,5 +52,7 @@ def _prepare(manifest: Path, options: RunOptions) -> tuple[Method, Dataset]:
     entries, tailor = read_manifest(manifest), method.tailor
     data = load_dataset(entries, options.sample_rate, tailor.shortest if tailor else method.window)
     if tailor:
-        method = with_options(tailor.fit(data), options)
+        method = with_options(
+            tailor.fit(data, wanted_window(data, method.window, options)), options
+        )
     return method, drop_short(data, method.window)

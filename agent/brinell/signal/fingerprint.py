@@ -14,13 +14,14 @@ from brinell.signal.windows import tukey
 USABLE = 0.45  # of the sample rate; above it lies the recorder's anti-alias filter
 MIN_WINDOW = 64
 
-_BANDS = 216
+_BANDS = 360
 _MIN_BAND_BINS = 3
 _FLOOR = 1e-6  # of the mean power
 _SILENCE = np.float32(1e-12)
 _TAPER = 0.1  # of the window; a full taper would throw away the impacts near its ends
 _RUMBLE = 0.05  # the lowest share of the spectrum, which holds shaft tones and no ringing
 _ENVELOPE_BANDS = 3
+IMPULSIVENESS_FEATURES = 3 * _ENVELOPE_BANDS
 _RHYTHM_EDGES = np.arange(0.5, 65) / 4  # orders
 # Entering and leaving a spall are two impacts. Their spacing shows at these orders, and tells size.
 _SHAPE_EDGES = np.geomspace(8, 128, 21)

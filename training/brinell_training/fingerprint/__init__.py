@@ -24,6 +24,7 @@ log = logging.getLogger(__name__)
 WINDOW_SECONDS = 0.2
 SHORTEST_SECONDS = 0.04  # to which the window shrinks, unasked, for short recordings
 _HOPS_PER_WINDOW = 16
+_FITTING = Fitting(1500, batch=128, weight_decay=0.1, label_smoothing=0.0, pool=1500, mixup=0.5)
 
 
 def fingerprint(options: RunOptions) -> Method:
@@ -32,11 +33,11 @@ def fingerprint(options: RunOptions) -> Method:
     if window < MIN_WINDOW:
         raise BrinellError(f"--window must be at least {MIN_WINDOW / rate:.3g} s at {rate:g} Hz")
     shortest = window if options.window else max(MIN_WINDOW, int(SHORTEST_SECONDS * rate))
-    tailor = Tailor(shortest, partial(_tailored, shortest, window))
+    tailor = Tailor(shortest, partial(_tailored, shortest))
     return _method(window, Fingerprint(), tailor)
 
 
-def _tailored(shortest: int, window: int, data: Dataset) -> Method:
+def _tailored(shortest: int, data: Dataset, window: int) -> Method:
     room = longest_window(data)
     if room < window:
         window = max(shortest, fft.prev_fast_len(max(room, 1), real=True))
@@ -55,8 +56,8 @@ def _method(window: int, transform: Fingerprint, tailor: Tailor | None = None) -
         window=window,
         hop=window // _HOPS_PER_WINDOW,
         transform=transform,
-        network=partial(Perceptron, inputs=inputs),
-        fitting=Fitting(steps=2500, batch=128, weight_decay=0.1, label_smoothing=0.0, pool=2000),
+        network=partial(Perceptron, inputs=inputs, bands=band_count(window)),
+        fitting=_FITTING,
         gans={"normal-to-fault": NormalToFault()},
         draw=Variation(),
         strangers=Strangers(Variation()),

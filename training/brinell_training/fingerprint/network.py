@@ -3,13 +3,40 @@
 import torch
 from torch import Tensor, nn
 
+from brinell.signal.fingerprint import IMPULSIVENESS_FEATURES
+
+_SPECTRUM_NOISE = 0.5  # about the chance scatter of a band's log power
+_OTHER_NOISE = 0.1
+_NO_RHYTHM_SHARE = 0.3
+
+
+class Blur(nn.Module):
+    """Hides, in training, the chance details of a few windows, which would be learned by heart."""
+
+    def __init__(self, bands: int) -> None:
+        super().__init__()
+        self.bands = bands
+
+    def forward(self, features: Tensor) -> Tensor:
+        if not self.training:
+            return features
+        noise = torch.randn_like(features)
+        noise[:, : self.bands] *= _SPECTRUM_NOISE / _OTHER_NOISE
+        blurred = features.add(noise, alpha=_OTHER_NOISE)
+        # A fault that strikes only now and then shows its rhythm in only some windows.
+        rhythm = slice(self.bands + IMPULSIVENESS_FEATURES, None)
+        hidden = torch.rand_like(features[:, :1]) < _NO_RHYTHM_SHARE
+        blurred[:, rhythm] -= features[:, rhythm] * hidden
+        return blurred
+
 
 class Perceptron(nn.Module):
     """It learns one more class than it serves: strangers, whose log odds are the novelty."""
 
-    def __init__(self, classes: int, inputs: int, width: int = 128) -> None:
+    def __init__(self, classes: int, inputs: int, bands: int, width: int = 128) -> None:
         super().__init__()
         self.hidden = nn.Sequential(
+            Blur(bands),
             nn.Linear(inputs, width, bias=False),
             nn.BatchNorm1d(width),
             nn.ReLU(),

@@ -8,7 +8,7 @@ from scipy import fft
 from brinell.arrays import Floats, Ints
 from brinell.diagnosis.verdict import NORMAL
 from brinell.signal.fingerprint import Spectra
-from brinell_training.dataset import Dataset, Segment, Windows
+from brinell_training.dataset import Dataset, Windows
 from brinell_training.physical import effects
 from brinell_training.physical.effects import decibels, unit_power
 from brinell_training.physical.speed import crop_spectra
@@ -28,11 +28,11 @@ class Variation:
     max_speed_ratio: float = 1.7
     overlay_share: float = 0.3
     load_db: float = 5.0
-    mounting_db: float = 6.0
+    mounting_db: float = 5.0
     chain_share: float = 0.3
     swell_db: float = 4.0
     noise_share: float = 0.6
-    snr_db: tuple[float, float] = (-3.0, 25.0)
+    snr_db: tuple[float, float] = (-3.0, 20.0)
     rpm_error: float = 0.008  # standard deviation of the reported speed, as a share
     no_rpm_share: float = 0.25
 
@@ -101,10 +101,6 @@ GENTLE = Variation(
     noise_share=0.3,
     snr_db=(10.0, 30.0),
 )
-
-
-def pick_segments(data: Dataset, labels: Ints, rng: np.random.Generator) -> list[Segment]:
-    return data.pick(labels, rng)
 
 
 def _levels(range_db: tuple[float, float], count: int, rng: np.random.Generator) -> Floats:
