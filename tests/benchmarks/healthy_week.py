@@ -10,6 +10,7 @@ from tests.support import disturbances
 from tests.support.plant import ORDERS, RATE, Watched, healthy_minutes
 
 WEEK = 7 * 24 * 60
+VANES = 4
 SPEEDS = {
     "tachometer": lambda frame: frame,
     "nameplate speed": lambda frame: replace(frame, rpm=1800.0),
@@ -26,12 +27,15 @@ SETUPS = (  # seconds in a burst, `learn`, and what else the machine does
 )
 
 
-def disturbed(frame, rig, disturbance, seed):
+def disturbed(frame, rig, disturbance, seed, rng):
     """The same gears or vanes at every burst's own speed."""
     if frame.rpm < rig.rpm / 10:
         return frame
     running = replace(rig, rpm=frame.rpm, level=rig.level * frame.rpm / rig.rpm)
-    added = disturbance(running, RATE, frame.length, np.random.default_rng(seed))
+    if disturbance is disturbances.vanes:  # their number stays, but no two bursts' blows are alike
+        added = disturbances.blows(running, RATE, frame.length, rng, VANES)
+    else:
+        added = disturbance(running, RATE, frame.length, np.random.default_rng(seed))
     return replace(frame, samples=frame.samples + added)
 
 
@@ -41,7 +45,7 @@ def main():
         sensors = {name: Watched(learn=learn, **ORDERS) for name in SPEEDS}
         rng = np.random.default_rng(seed)
         for plain in healthy_minutes(Simulator(rig, RATE, seed), WEEK, seconds, rng):
-            frame = disturbed(plain, rig, disturbance, seed)
+            frame = disturbed(plain, rig, disturbance, seed, rng)
             for name, sensor in sensors.items():
                 sensor.feed([SPEEDS[name](frame)])
         for name, sensor in sensors.items():

@@ -1,9 +1,9 @@
 """One channel's healthy baselines, and how a measurement compares with them."""
 
 from collections import deque
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from brinell.arrays import Floats
 from brinell.diagnosis.features import (
@@ -31,8 +31,7 @@ _EARLY_TILT = 3.0  # rise of the upper bands beyond the lower ones that counts w
 _MOST_REASONS = 3
 
 
-@dataclass(frozen=True, slots=True)
-class Comparison:
+class Comparison(Struct, frozen=True):
     learned: bool = False  # there is a finished baseline for this speed
     margin: float = 0.0  # the highest feature over its limit, in this measurement alone
     rises: tuple[str, ...] = ()  # the sustained ones, in plain words
@@ -80,7 +79,7 @@ class Baseline:
         reference, excess = self._excess(measurement, regime, features.levels, clipped)
         excess /= bar
         self._recent.append(excess)
-        margin = float(excess.max())
+        margin = excess.item(excess.argmax())
         if reference is None or margin <= 1 or not steady or len(self._recent) < SUSTAINED:
             return Comparison(learned, margin)
         sustained = np.min(self._recent, axis=0)
@@ -131,14 +130,15 @@ class Baseline:
             return neighbour, excess
         if regime and _has_impression(regime):
             # More load is louder and has to be learned, but it brings no impacts or clipping.
-            ratios = levels / (_LIMITS * regime.high)
-            impacts = levels[KURTOSIS] > _EARLY_IMPACTS * regime.high[KURTOSIS]
-            if clipped or (impacts and ratios[FIRST_BAND:].max() > 1):
-                return regime, ratios
+            high = regime.high
+            if clipped or levels[KURTOSIS] > _EARLY_IMPACTS * high[KURTOSIS]:
+                ratios = levels / (_LIMITS * high)
+                if clipped or ratios[FIRST_BAND:].max() > 1:
+                    return regime, ratios
             if regime.first_high is not None:
                 # Nor does it raise the highest frequencies alone, as a slowly failing bearing does.
                 growth = levels / regime.first_high
-                overall = max(growth[FIRST_BAND:UPPER_HALF].max(), 1)
+                overall = max(1, *growth[FIRST_BAND:UPPER_HALF].tolist())
                 excess[UPPER_HALF:] = growth[UPPER_HALF:] / (_EARLY_TILT * overall)
                 return regime, excess
         return None, excess

@@ -1,6 +1,6 @@
 """Everything that is found out about one channel, before the verdict."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from brinell.diagnosis.baseline import COLLAPSE, SUSTAINED, Baseline, Comparison
 from brinell.diagnosis.evidence import Evidence, Examiner
@@ -21,8 +21,7 @@ _HYSTERESIS = 0.85  # thresholds are lower under an alarm, so that a borderline 
 _NO_ORDERS = Evidence(abstention="the fault orders are not set")
 
 
-@dataclass(slots=True)
-class Reading:
+class Reading(Struct, frozen=True):
     """One channel of one measurement, as far as it can be described without any history."""
 
     name: str
@@ -42,13 +41,12 @@ class Reading:
         flaw = find_flaw(spectrum, measurement.rpm)
         if measurement.unit and not flaw:
             figures["velocity_rms"] = velocity
-        clipped = bool(spectrum.peak) and is_clipped(samples)
+        clipped = bool(spectrum.peak) and is_clipped(samples, spectrum.rails)
         name, background = measurement.channels[index], background_level(spectrum)
         return cls(name, spectrum, figures, velocity, background, flaw, clipped)
 
 
-@dataclass(frozen=True, slots=True)
-class Case:
+class Case(Struct, frozen=True):
     """What model, bearing evidence, baseline and ISO zone each say of a running machine."""
 
     opinion: Opinion | Refusal | None

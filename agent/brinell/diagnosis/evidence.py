@@ -1,13 +1,14 @@
 """Bearing evidence: which parts of a bearing strike, gathered over measurements."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from brinell.arrays import Floats
+from brinell.diagnosis.averaging import RunningAverage
 from brinell.diagnosis.bearing import Orders, Part
 from brinell.diagnosis.impostors import Shaft
 from brinell.diagnosis.lines import Family, Search, Spectra, comb_for
+from brinell.diagnosis.lookout import Lookout
 from brinell.diagnosis.motion import RAMPING
 from brinell.ingest.frame import Continuity, Frame
 from brinell.signal.envelope import Band, Envelopes, band_envelopes, extend, order_spectra
@@ -20,19 +21,16 @@ SLOWEST_RPM = 10.0
 _GROWTH = 2.0
 _KEPT_REVOLUTIONS = 2 * REVOLUTIONS
 _SAMPLES_PER_CYCLE = 6  # of the top order, in a slow shaft's gathered envelopes
-_MEMORY = 4  # spectra in the running average
 _STILL_PRESENT = 0.5  # of the averaged depth, which the latest measurement must show by itself
 
 
-@dataclass(frozen=True, slots=True)
-class Finding:
+class Finding(Struct, frozen=True):
     part: Part
     margin: float  # depth over its threshold
     reason: str
 
 
-@dataclass(frozen=True, slots=True)
-class Evidence:
+class Evidence(Struct, frozen=True):
     findings: tuple[Finding, ...] = ()  # strongest first
     depths: Floats | None = None  # bands x parts
     impostor: str | None = None  # impacts that were found, and are not the bearing's
@@ -42,7 +40,7 @@ class Evidence:
 
 
 class Examiner:
-    """One channel's envelope spectra, averaged in orders so that they outlast a change of speed."""
+    """Judges one channel's bearing by its latest few envelope spectra."""
 
     def __init__(self, orders: Orders) -> None:
         self._comb = comb_for(orders)
@@ -50,9 +48,8 @@ class Examiner:
 
     def forget(self) -> None:
         self._gathered: Envelopes | None = None
-        self._average: Floats | None = None
-        self._weight = 0.0
-        self._noise_squares: Floats | float = 0.0
+        self._average: RunningAverage | None = None
+        self._lookout = Lookout()
 
     def examine(
         self,
@@ -74,27 +71,28 @@ class Examiner:
             return Evidence(abstention=progress, gathering=True)
 
         power, pieces = order_spectra(envelopes, self._comb.grid, self._comb.span)
-        average, averages = self._accumulate(
-            power, pieces, latest.revolutions / envelopes.revolutions
-        )
-        thresholds = np.full((len(power), len(self._comb.parts)), CLEAR_DEPTH, np.float32)
+        if self._average is None or self._average.power.shape != power.shape:
+            self._average, self._lookout = RunningAverage(power), Lookout()
+        average = self._average
+        average.add(power, pieces * latest.revolutions / envelopes.revolutions)
+        ceilings = self._comb.ceilings(average.power)
         grown = None
-        if healthy is not None and healthy.size == thresholds.size:
-            grown = _GROWTH * healthy.reshape(thresholds.shape)
-            thresholds = np.clip(grown, FAINT_DEPTH, thresholds)
-        thresholds *= bar
-        spectra = Spectra(
-            average,
-            averages,
-            pieces / envelopes.revolutions,
-            envelopes.bands,
-            Shaft(shaft, spectrum),
-        )
-        search = self._comb.search(spectra, thresholds)
+        if healthy is not None and healthy.size == ceilings.size:
+            grown = _GROWTH * healthy.reshape(ceilings.shape)
+        thresholds = _thresholds(grown, ceilings.shape, bar)
+
+        def search_anew() -> Search:
+            resolution, bands = pieces / envelopes.revolutions, envelopes.bands
+            spectra = Spectra(
+                average.power, average.worth, resolution, bands, Shaft(shaft, spectrum)
+            )
+            return self._comb.search(spectra, thresholds)
+
+        search = self._lookout.look(ceilings, thresholds, search_anew)
         findings = tuple(
             Finding(
                 family.part,
-                family.depth / float(thresholds[family.band, self._comb.parts.index(family.part)]),
+                max(family.depth / self._comb.at(thresholds, family), 1),
                 _describe(family, shaft, envelopes.bands[family.band]),
             )
             for family in search.families
@@ -114,9 +112,8 @@ class Examiner:
         family, impostor = search.impostors[0]
         novelty = 0.0
         if grown is not None and impostor.mechanical:
-            learned = float(grown[family.band, self._comb.parts.index(family.part)])
             depth = min(family.depth, self._comb.depth(latest, family))
-            novelty = depth / (bar * max(learned, CLEAR_DEPTH))
+            novelty = depth / (bar * max(self._comb.at(grown, family), CLEAR_DEPTH))
         return Evidence((), search.depths, impostor.reason, novelty)
 
     def _obstacle(self, measurement: Frame, shaft: float, ramping: bool) -> str | None:
@@ -143,22 +140,12 @@ class Examiner:
         self._gathered = extend(earlier, latest, density, kept)
         return self._gathered
 
-    def _accumulate(self, power: Floats, pieces: int, fresh: float) -> tuple[Floats, Floats]:
-        """The running average, and how many independent spectra each band of it is worth.
 
-        `fresh` is the share of the envelopes not seen before. One loud spectrum among quiet ones
-        is worth one, so knocks gain no significance from being averaged.
-        """
-        if self._average is None or self._average.shape != power.shape:
-            self._average, self._weight, self._noise_squares = np.zeros_like(power), 0.0, 0.0
-        self._weight = min(self._weight + 1, _MEMORY)
-        share = 1 / self._weight
-        self._average *= 1 - share
-        self._average += share * power
-        noise = share * power.sum(axis=1)
-        self._noise_squares = (1 - share) ** 2 * self._noise_squares + noise**2 / (pieces * fresh)
-        worth = self._average.sum(axis=1) ** 2 / (self._noise_squares + np.float32(1e-30))
-        return self._average, np.maximum(worth, 1)
+def _thresholds(grown: Floats | None, shape: tuple[int, ...], bar: float) -> Floats:
+    """The depth at which each part counts in each band."""
+    if grown is None:
+        return np.full(shape, bar * CLEAR_DEPTH, np.float32)
+    return np.minimum(np.maximum(grown, FAINT_DEPTH), CLEAR_DEPTH) * np.float32(bar)
 
 
 def _describe(family: Family, shaft: float, band: Band) -> str:

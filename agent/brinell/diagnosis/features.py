@@ -1,10 +1,11 @@
 """The figures of a measurement that the baseline learns and watches."""
 
+import math
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from brinell.diagnosis.verdict import UNKNOWN, Opinion
@@ -26,11 +27,10 @@ _FAINTEST_SHARE = 1e-4  # of the RMS; a band below it holds only leakage and rou
 _FAMILIAR, _STRANGE = 1.0, 10.0  # to a model
 
 
-@dataclass(frozen=True, slots=True)
-class Features:
+class Features(Struct, frozen=True):
+    spectrum: Spectrum
     levels: Doubles  # what is compared with the baseline
-    # What is learned. Its bands are wider, since tones cross band edges as the speed drifts.
-    allowances: Doubles
+    modelled: bool  # a model gave its opinion
 
     @classmethod
     def of(
@@ -40,21 +40,18 @@ class Features:
         velocity: float,
         opinion: Opinion | None,
     ) -> "Features":
-        rms = indicators["rms"]
-        values = np.empty((2, FEATURES))
-        powers = np.add.reduceat(spectrum.power, _band_bins(len(spectrum.power)))[::2]
-        bands = spectrum.peak * np.sqrt(powers.reshape(2, -1), dtype=np.float64)
-        values[:, FIRST_BAND:] = np.maximum(bands, _FAINTEST_SHARE * rms)
-        values[:, :STRANGENESS] = (
-            rms,
-            max(indicators["kurtosis"], _NOISE_KURTOSIS),
-            max(velocity, _FAINTEST_SHARE * rms),
-        )
-        # With no model there is nothing to compare, and nothing to expect of a later one.
-        values[:, STRANGENESS] = _FAMILIAR, _STRANGE
-        if opinion:
-            values[:, STRANGENESS] = _STRANGE if opinion.label == UNKNOWN else _FAMILIAR
-        return cls(*values)
+        rms, kurtosis = indicators["rms"], max(indicators["kurtosis"], _NOISE_KURTOSIS)
+        strangeness = _STRANGE if opinion and opinion.label == UNKNOWN else _FAMILIAR
+        overall = rms, kurtosis, max(velocity, _FAINTEST_SHARE * rms), strangeness
+        return cls(spectrum, np.array([*overall, *_band_levels(spectrum, 0)]), opinion is not None)
+
+    @property
+    def allowances(self) -> list[float]:
+        """What is learned. Its bands are wider, as tones cross their edges when speed drifts."""
+        overall: list[float] = self.levels[:FIRST_BAND].tolist()
+        if not self.modelled:  # then there is nothing to expect of a later model
+            overall[STRANGENESS] = _STRANGE
+        return overall + _band_levels(self.spectrum, SPEED_RANGE)
 
 
 def describe_rise(feature: int, factor: float, rate: float) -> str:
@@ -68,10 +65,15 @@ def describe_rise(feature: int, factor: float, rate: float) -> str:
     return f"{name} is {factor:.1f} times its healthy baseline"
 
 
+def _band_levels(spectrum: Spectrum, widening: float) -> list[float]:
+    powers = np.add.reduceat(spectrum.power, _band_bins(len(spectrum.power), widening)).tolist()
+    faintest = _FAINTEST_SHARE**2 * spectrum.mean_square
+    return [spectrum.peak * math.sqrt(max(power, faintest)) for power in powers[::2]]
+
+
 @lru_cache(maxsize=64)
-def _band_bins(bins: int) -> NDArray[np.intp]:
-    """Start and end of each band, then of each widened band."""
-    bands = np.column_stack([_EDGES[:-1], _EDGES[1:]]) * (bins - 1)
-    widened = bands * (1 - SPEED_RANGE, 1 + SPEED_RANGE)
-    edges = np.concatenate([bands, widened]).round().astype(np.intp).ravel()
+def _band_bins(bins: int, widening: float) -> NDArray[np.intp]:
+    """Start and end of each band."""
+    bands = np.column_stack([_EDGES[:-1] * (1 - widening), _EDGES[1:] * (1 + widening)])
+    edges = (bands * (bins - 1)).round().astype(np.intp).ravel()
     return np.clip(edges, _FIRST_BIN, bins - 1)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from brinell.arrays import Floats
@@ -50,8 +51,7 @@ class Shaft:
         return (speed, error) if error < _USEFUL_ERROR else None
 
 
-@dataclass(frozen=True, slots=True)
-class Train:
+class Train(Struct, frozen=True):
     """Evenly spaced impacts that look like a part's."""
 
     part: Part
@@ -66,8 +66,7 @@ class Train:
         return max(_LOCKED, _BLUR * self.resolution / self.order)
 
 
-@dataclass(frozen=True, slots=True)
-class Impostor:
+class Impostor(Struct, frozen=True):
     order: float  # at which its impacts really repeat
     reason: str
     mechanical: bool = True  # and so a sign of the machine's health

@@ -1,16 +1,16 @@
 """Finding each part's family of lines in envelope spectra."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from functools import lru_cache
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from brinell.arrays import Floats
 from brinell.diagnosis.bearing import Orders, Part
 from brinell.diagnosis.impostors import Impostor, Shaft, Train, unmask
-from brinell.signal.envelope import Band
+from brinell.signal.envelope import Band, tonal_shares
 
 Mask = NDArray[np.bool]
 
@@ -18,6 +18,7 @@ HARMONICS = 3
 TOLERANCE = 0.04  # a nameplate speed 2% off, and 2% of slip
 _SLIP, _SLIP_SPREAD = 0.012, 0.02  # between the inner race's lines and another part's
 _CANDIDATES = 65  # speeds tried within the tolerance
+_FRINGE = 24  # more to each side, 3%, from where a change of load can move a line into it
 # Longer records are averaged in pieces, since slip blurs finer lines.
 _PIECE_IMPACTS = 180
 _PIECE_REVOLUTIONS = (10, 32)
@@ -30,7 +31,10 @@ _FLOOR_REACH = 0.4  # to each side, as a share of the fault order
 # Log-likelihood ratios against noise: each line at the first has 1 chance in about 100.
 _LINE_SIGNIFICANCE = 3.5
 _FAMILY_SIGNIFICANCE = 18.0
-_FUNDAMENTAL_SHARE = 0.6  # of the depth; with less, the impacts repeat at some other rate
+_FUNDAMENTAL_SHARE = 0.8  # of the depth; the harmonics of impacts only ever fall off
+# The lines of impacts are in phase, and modulate a band by about the share of it that they hold.
+# Other tones, as of gears or the mains, beat with each other by chance and reach less than this.
+_CHANCE_BEATS = 0.6
 _PLAIN_SIDEBANDS = 0.15  # of the line's amplitude: weaker ones speak for the outer race
 _CREST = 0.7  # of a peak's height, above which its centre is taken
 _DUST = 1e-12
@@ -40,8 +44,7 @@ _MOST_FAMILIES = 8  # looked at in one search, impostors included
 _LESSER_SHARE = 0.4  # of the first part's depth, for a further part to count
 
 
-@dataclass(frozen=True, slots=True)
-class Family:
+class Family(Struct, frozen=True):
     """Harmonics of one part's fault order, in the band that shows them best."""
 
     part: Part
@@ -52,8 +55,7 @@ class Family:
     sidebands: bool  # at the rate of passing through the load zone
 
 
-@dataclass(frozen=True, slots=True)
-class Spectra:
+class Spectra(Struct, frozen=True):
     """Envelope spectra on a `Comb`'s grid, and what it takes to judge their noise."""
 
     power: Floats  # bands x orders: squared modulation depth
@@ -63,11 +65,10 @@ class Spectra:
     shaft: Shaft
 
 
-@dataclass(frozen=True, slots=True)
-class Search:
-    depths: Floats  # bands x parts, of whatever lies at their orders
-    families: list[Family] = field(default_factory=list)  # strongest first
-    impostors: list[tuple[Family, Impostor]] = field(default_factory=list)
+class Search(Struct, frozen=True):
+    depths: Floats  # bands x parts, of whatever lies at or near their orders
+    families: list[Family] = []  # strongest first
+    impostors: list[tuple[Family, Impostor]] = []
 
 
 class Comb:
@@ -82,17 +83,28 @@ class Comb:
         self.span = float(np.clip(_PIECE_IMPACTS / self._highest_order, *_PIECE_REVOLUTIONS))
         self._step = max(1 / (2 * self.span), self.top / _MOST_STEPS)
         self.grid = np.arange(0, self.top + self._step, self._step, dtype=np.float32)
-        self._scales = np.linspace(1 - TOLERANCE, 1 + TOLERANCE, _CANDIDATES)
+        reach = _CANDIDATES // 2
+        scales = 1 + np.arange(-reach - _FRINGE, reach + _FRINGE + 1) * TOLERANCE / reach
+        self._scales = scales[_FRINGE:-_FRINGE]
         self._plausibility = 1 - np.abs(self._scales - 1)  # settles ties between close orders
         self._harmonics = np.arange(1, HARMONICS + 1)
         lines = (self._strikes[:, None] * self._harmonics)[:, :, None]
         around = self._strikes[:, None, None] * np.linspace(-1, 1, _FLOOR_POINTS) * _FLOOR_REACH
         self._teeth = self._index(lines * self._scales)  # parts x harmonics x candidates
+        self._fringed_teeth = self._index(lines * scales)
         self._surroundings = self._index(lines + around)
+        self._reaches = (self._teeth[..., [0, -1]] + (0, 1)).ravel()  # start and end of each
+        self._mean_of_harmonics = np.full(HARMONICS, 1 / HARMONICS, np.float32)
 
     def fits(self, rpm: float, rate: float) -> bool:
         """True if a signal at `rate` can carry every harmonic."""
         return HARMONICS * self._highest_order * rpm / 60 <= rate / 2
+
+    def ceilings(self, power: Floats) -> Floats:
+        """Bands x parts: a depth that no family can exceed, for a fraction of a search's cost."""
+        peaks = np.sqrt(np.maximum.reduceat(power, self._reaches, axis=1)[:, ::2])
+        ceilings: Floats = peaks.reshape(-1, HARMONICS).dot(self._mean_of_harmonics)
+        return ceilings.reshape(len(power), -1)
 
     def search(self, spectra: Spectra, thresholds: Floats | float) -> Search:
         """Look for families that are deeper than `thresholds`."""
@@ -100,16 +112,18 @@ class Comb:
         surroundings.sort()
         median_to_mean = 1 / (1 - 1 / (3 * spectra.averages))
         floors = surroundings[..., _FLOOR_POINTS // 2, None] * median_to_mean[:, None, None, None]
-        power = spectra.power.take(self._teeth, axis=1)
+        power = spectra.power.take(self._fringed_teeth, axis=1)
         heights = np.sqrt(np.maximum(power - floors, 0))  # bands x parts x harmonics x candidates
-        depths = heights.sum(axis=2).max(axis=2) / HARMONICS
-        result = Search(depths)
-        if (depths < thresholds).all():
+        depths = heights.sum(axis=2) / HARMONICS
+        result = Search(depths.max(axis=2))
+        if (depths[..., _FRINGE:-_FRINGE].max(axis=2) < thresholds).all():
             return result
 
+        heights = heights[..., _FRINGE:-_FRINGE]
+        beats = _CHANCE_BEATS * tonal_shares(spectra.shaft.spectrum, spectra.bands)
+        limits = np.maximum(thresholds, beats[:, None])[..., None]
         ratios = 1 + heights * heights / (floors + _DUST)
         significance = (ratios - 1 - np.log(ratios)) * spectra.averages[:, None, None, None]
-        limits = np.asarray(thresholds, np.float32)[..., None]
         for _ in range(_MOST_FAMILIES):
             family = self._strongest(spectra, heights, significance, limits)
             if family is None:
@@ -124,6 +138,10 @@ class Comb:
                 unexplained = ~self._explained_by(family, spectra) & self._same_shaft(family)
             heights, significance = heights * unexplained, significance * unexplained
         return result
+
+    def at(self, table: Floats, family: Family) -> float:
+        """A family's entry in a table of bands x parts."""
+        return table.item(family.band, self.parts.index(family.part))
 
     def depth(self, power: Floats, family: Family) -> float:
         """How deep a known family is in other spectra, their noise included."""

@@ -18,7 +18,7 @@ _EARLY_SHARE = 8  # the first eighth of the learning period is remembered apart
 _RATE_RANGE = 0.12  # a sensor's calibrated rate wanders about its nominal one
 _QUIET, _TYPICAL, _HIGH = 0.1, 0.5, 0.9  # quantiles; the last leaves out knocks
 _COLUMNS = FEATURES + 1  # the last is the background level
-_RANGE = np.finfo(np.float32)
+_SMALLEST, _LARGEST = float(np.finfo(np.float32).tiny), float(np.finfo(np.float32).max)
 FIRST_IMPRESSION = 5  # measurements, from which a baseline is of some use before it is learned
 
 
@@ -61,22 +61,23 @@ class Regime(msgspec.Struct):
 
     @property
     def quiet_level(self) -> float:
-        return float(self._quantile(0)[-1])
+        return self._quantiles().item(0, -1)
 
     @property
     def typical(self) -> Doubles:
-        return self._quantile(1)[:-1]
+        return self._quantiles()[1, :-1].astype(np.float64)
 
     @property
     def high(self) -> Doubles:
-        return self._quantile(2)[:-1]
+        return self._quantiles()[2, :-1].astype(np.float64)
 
     def learn(self, features: Features, background: float, depths: Floats | None, of: int) -> None:
         """Take in one of the `of` measurements that complete the baseline."""
         self.count += 1
         if self.count % self.stride == 0:
-            row = np.append(np.maximum(features.allowances, _RANGE.tiny), background)
-            self.rows = np.vstack([self.rows, np.minimum(row, _RANGE.max)], dtype=np.float32)
+            row = np.array([[*features.allowances, background]])
+            row = np.minimum(np.maximum(row, _SMALLEST), _LARGEST)
+            self.rows = np.concatenate([self.rows, row], dtype=np.float32)
             if len(self.rows) == 2 * _KEPT_ROWS:
                 self.rows, self.stride = self.rows[1::2].copy(), 2 * self.stride
             self.quantiles = None
@@ -86,7 +87,7 @@ class Regime(msgspec.Struct):
             self.first_high = self.high.astype(np.float32)
         self.learned = self.count >= of
         if self.learned:
-            self._quantile(0)
+            self._quantiles()
             self.rows, self.first_high = self.rows[:0].copy(), None
 
     def _learn_depths(self, depths: Floats) -> None:
@@ -95,9 +96,8 @@ class Regime(msgspec.Struct):
         self.depth_count += 1
         self.depths += (depths - self.depths) / self.depth_count
 
-    def _quantile(self, index: int) -> Doubles:
+    def _quantiles(self) -> Floats:
         if self.quantiles is None:
             ranks = [round(share * (len(self.rows) - 1)) for share in (_QUIET, _TYPICAL, _HIGH)]
-            self.quantiles = np.sort(self.rows, axis=0)[ranks]
-        row: Doubles = self.quantiles[index].astype(np.float64)
-        return row
+            self.quantiles = np.sort(self.rows, axis=0).take(ranks, axis=0)
+        return self.quantiles

@@ -1,6 +1,6 @@
 """The one rule that turns model, bearing evidence and baseline into a status and a label."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from brinell.diagnosis.bearing import Part
 from brinell.diagnosis.channel import Case
@@ -11,8 +11,7 @@ _CLIPPED = "the signal is clipped at the sensor's limit"
 _PARTS = frozenset(Part)
 
 
-@dataclass(frozen=True, slots=True)
-class Ruling:
+class Ruling(Struct, frozen=True):
     status: Status
     reasons: tuple[str, ...]
     label: str = UNKNOWN

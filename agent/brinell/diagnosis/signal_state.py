@@ -29,11 +29,11 @@ def find_flaw(spectrum: Spectrum, rpm: float | None) -> str | None:
     return None
 
 
-def is_clipped(samples: Floats) -> bool:
+def is_clipped(samples: Floats, rails: tuple[float, float]) -> bool:
     """True if samples pile up at the highest or lowest value."""
     enough = max(_CLIPPED_SHARE * len(samples), _FEWEST_CLIPPED)
-    rails = (samples.min(), samples.max())
-    if sum(np.count_nonzero(samples == rail) for rail in rails) < enough:
+    lowest, highest = rails
+    if np.count_nonzero(samples == lowest) + np.count_nonzero(samples == highest) < enough:
         return False
     counts = np.unique_counts(samples).counts
     if len(counts) < _COARSE_VALUES:
@@ -55,11 +55,11 @@ def _is_coarse(samples: Floats) -> bool:
 
 def _sticks(samples: Floats) -> bool:
     stretch = max(int(_STUCK_SHARE * len(samples)), FEWEST_SAMPLES)
-    repeats = samples[1:] == samples[:-1]
-    if np.count_nonzero(repeats) < stretch:
+    probes = samples[:: stretch // 3].tolist()  # any such stretch holds three of them
+    if not any(a == b == c for a, b, c in zip(probes, probes[1:], probes[2:], strict=False)):
         return False
-    changes = np.flatnonzero(~repeats)
-    longest = np.diff(changes, prepend=-1, append=len(repeats)).max()
+    changes = np.flatnonzero(samples[1:] != samples[:-1])
+    longest = np.diff(changes, prepend=-1, append=len(samples) - 1).max()
     return bool(longest >= stretch) and not _is_coarse(samples)
 
 
@@ -68,5 +68,5 @@ def _has_ski_slope(spectrum: Spectrum, rpm: float | None) -> bool:
     if rpm:
         top = min(top, rpm / 60 / 2)  # the shaft's own tone is no drift
     low = spectrum.bins[1 : 1 + int(top / spectrum.resolution)]
-    total = float(spectrum.samples @ spectrum.samples) * spectrum.size / 2
+    total = spectrum.mean_square * len(spectrum.samples) * spectrum.size / 2
     return float(np.vdot(low, low).real) > _SLOPE_SHARE * total

@@ -1,12 +1,14 @@
 """The overall figures that analysts trend."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
+from brinell.arrays import Floats
 from brinell.ingest.frame import Unit
 from brinell.ingest.units import STANDARD_GRAVITY
-from brinell.signal.spectrum import Spectrum, hann_power
+from brinell.signal.spectrum import HANN_POWER, Complexes, Spectrum, hann
 
 VELOCITY_TOP = 1000.0  # Hz
 _VELOCITY_BOTTOM = 10.0
@@ -24,22 +26,29 @@ def indicators(spectrum: Spectrum) -> dict[str, float]:
     """RMS, peak, crest factor and kurtosis (3 for noise). A flat line has only the first two."""
     if not spectrum.peak:
         return {"rms": 0.0, "peak": 0.0}
-    squares = spectrum.samples * spectrum.samples
-    mean_square = float(squares.sum()) / len(squares)
+    squares, mean_square = np.square(spectrum.samples), spectrum.mean_square
     return {
         "rms": spectrum.peak * math.sqrt(mean_square),
         "peak": spectrum.peak,
         "crest_factor": 1 / math.sqrt(mean_square),
-        "kurtosis": float(squares @ squares) / len(squares) / mean_square**2,
+        "kurtosis": float(squares.dot(squares)) / len(squares) / mean_square**2,
     }
 
 
 def background_level(spectrum: Spectrum) -> float:
     """About the RMS that the signal would have without its knocks and impacts."""
-    ordered = np.sort(spectrum.samples[:: len(spectrum.samples) // _LEVEL_SAMPLES + 1])
-    tail = int(_TAIL_SHARE * len(ordered))
-    spread = np.abs(ordered[tail : len(ordered) - tail] - ordered[len(ordered) // 2])
-    return spectrum.peak * float(spread.sum()) / len(spread) / _NOISE_SPREAD
+    ordered = spectrum.samples[:: len(spectrum.samples) // _LEVEL_SAMPLES + 1].copy()
+    ordered.sort()
+    return spectrum.peak * max(float(ordered.dot(_spread_weights(len(ordered)))), 0)
+
+
+@lru_cache(maxsize=64)
+def _spread_weights(count: int) -> Floats:
+    """For sorted samples: the upper half less the lower one, which is their spread."""
+    tail, half = int(_TAIL_SHARE * count), count // 2
+    weights = np.zeros(count, np.float32)
+    weights[tail:half], weights[count - half : count - tail] = -1, 1
+    return weights / np.float32((count - 2 * tail) * _NOISE_SPREAD)
 
 
 def velocity_bottom(rpm: float | None) -> float:
@@ -55,6 +64,11 @@ def velocity_rms(spectrum: Spectrum, unit: Unit | None, rpm: float | None) -> fl
         return spectrum.peak * math.sqrt(spectrum.power[first : last + 1].sum())
     # Integrating before the window keeps tones a few bins up exact.
     bins = spectrum.bins[first - 1 : last + 2]
-    integrated = bins * (1 / np.arange(first - 1, first - 1 + len(bins), dtype=np.float32))
-    power = hann_power(integrated, spectrum.size)[1:-1].sum()
-    return spectrum.peak * math.sqrt(power) * _MM_PER_S2 / (2 * math.pi * spectrum.resolution)
+    windowed = hann(bins * _integrator(first - 1, len(bins)))[1:-1]
+    level = math.sqrt(float(np.vdot(windowed, windowed).real) * HANN_POWER) / spectrum.size
+    return spectrum.peak * level * _MM_PER_S2 / (2 * math.pi * spectrum.resolution)
+
+
+@lru_cache(maxsize=64)
+def _integrator(first: int, count: int) -> Complexes:
+    return (1 / np.arange(first, first + count)).astype(np.complex64)

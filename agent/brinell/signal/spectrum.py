@@ -1,8 +1,9 @@
 """The one FFT of a measurement that indicators, baseline and envelope all share."""
 
-from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 from scipy import fft
 
@@ -10,53 +11,70 @@ from brinell.arrays import Floats
 
 Complexes = NDArray[np.complex64]
 
-_HANN_POWER = 3 / 8  # mean square of the window
+# Turns a squared bin from `hann`, over the transform's size squared, into a mean square.
+HANN_POWER = 2 / (4**2 * 3 / 8)
+_TINY = float(np.finfo(np.float32).tiny)
 
 
-@dataclass(frozen=True, slots=True)
-class Spectrum:
+class Spectrum(Struct, frozen=True):
     """One channel without its offset, scaled to a peak of 1 so that float32 never overflows."""
 
     samples: Floats
     rate: float
     peak: float  # what the samples were divided by
+    rails: tuple[float, float]  # the lowest and the highest sample, before that
+    mean_square: float
     size: int  # of the transform: the samples, padded to a fast length
+    resolution: float  # Hz between bins
     bins: Complexes  # with no window
     power: Floats  # through a Hann window; sums to the mean square
 
     @classmethod
     def of(cls, samples: Floats, rate: float) -> "Spectrum":
-        lowest, highest = float(samples.min()), float(samples.max())
-        reach = (highest - lowest) / 2
-        if reach < np.finfo(np.float32).tiny:
-            scaled, peak = np.zeros_like(samples), 0.0
-        else:
-            scaled = samples - np.float32((lowest + highest) / 2)
-            scaled /= np.float32(reach)
-            offset = float(scaled.sum()) / len(scaled)
-            scaled -= np.float32(offset)
-            scaled /= np.float32(1 + abs(offset))
+        length = len(samples)
+        size = 2 * fft.next_fast_len((length + 1) // 2, real=True)
+        padded = np.zeros(size, np.float32)
+        scaled, peak = padded[:length], 0.0
+        # On arrays of this size, `min`, `max` and `sum` take twice as long.
+        rails = lowest, highest = samples.item(samples.argmin()), samples.item(samples.argmax())
+        if (reach := (highest - lowest) / 2) >= _TINY:
+            np.subtract(samples, (lowest + highest) / 2, out=scaled)
+            scaled *= 1 / reach
+            offset = float(np.einsum("i->", scaled)) / length
+            scaled -= offset
+            scaled *= 1 / (1 + abs(offset))
             peak = reach * (1 + abs(offset))
-        size = fft.next_fast_len(len(samples), real=True)
-        bins = fft.rfft(scaled, size)
-        return cls(scaled, rate, peak, size, bins, hann_power(bins, size))
-
-    @property
-    def resolution(self) -> float:
-        """Hz between bins."""
-        return self.rate / self.size
-
-    @property
-    def duration(self) -> float:
-        return len(self.samples) / self.rate
+        mean_square = float(scaled.dot(scaled)) / length
+        bins = _real_fft(padded)
+        power = np.abs(hann(bins))
+        power *= power
+        power *= HANN_POWER / size**2
+        return cls(scaled, rate, peak, rails, mean_square, size, rate / size, bins, power)
 
 
-def hann_power(bins: Complexes, size: int) -> Floats:
-    """Each bin's share of the mean square, had a Hann window been applied before the FFT."""
+def hann(bins: Complexes) -> Complexes:
+    """Four times what the bins would be, had a Hann window been applied before the FFT."""
     windowed = bins + bins
     windowed[1:] -= bins[:-1]
     windowed[:-1] -= bins[1:]
-    power: Floats = np.abs(windowed)
-    power *= power
-    power *= np.float32(2 / (16 * _HANN_POWER * size**2))
-    return power
+    return windowed
+
+
+def _real_fft(samples: Floats) -> Complexes:
+    """As `rfft`, by a complex transform of half the length, which takes a third less time."""
+    packed = fft.fft(samples.view(np.complex64))
+    bins = np.empty(len(packed) + 1, np.complex64)
+    np.conjugate(packed[::-1], out=bins[1:])
+    first = packed.item(0)
+    bins[0], bins[-1] = first.real + first.imag, first.real - first.imag
+    inner, mirrored = packed[1:], bins[1:-1]
+    inner -= mirrored
+    inner *= _twiddles(len(packed))
+    mirrored += inner
+    return bins
+
+
+@lru_cache(maxsize=16)
+def _twiddles(half: int) -> Complexes:
+    turns = np.exp(-1j * np.pi / half * np.arange(1, half))
+    return np.asarray((1 - 1j * turns) / 2, np.complex64)

@@ -1,9 +1,9 @@
 """Measuring a tone's frequency more finely than the bins of a spectrum lie."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from brinell.signal.spectrum import Spectrum
 
@@ -13,8 +13,7 @@ _FIRST_BIN = 4  # lower ones mix with drift
 _SPREAD = 0.7  # of the estimate in bins, for a tone that were as strong as the floor
 
 
-@dataclass(frozen=True, slots=True)
-class Tone:
+class Tone(Struct, frozen=True):
     frequency: float  # Hz
     error: float  # one standard deviation
 
