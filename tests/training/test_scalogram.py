@@ -17,7 +17,7 @@ from brinell_training.quality import check_samples
 from brinell_training.run import train
 from brinell_training.scalogram import gan, images
 from brinell_training.scalogram.attention import GROUPS, ShuffleAttention
-from brinell_training.scalogram.finishes import centred_by_class
+from brinell_training.scalogram.finishes import PaintedLevel, centred_by_class
 from tests.support.models import write_tones
 from tests.support.tasks import interrupted, tone_dataset, tone_task
 
@@ -150,3 +150,14 @@ def test_the_method_trains_exports_reports_and_serves(tmp_path):
     assert evaluate(classifier, read_manifest(fresh)).confusion.balanced_accuracy == 1
     report = (tmp_path / "run" / "report.html").read_text()
     assert all(measure in report for measure in ("SSIM", "PSNR", "Fréchet", "t-SNE"))
+
+
+def test_generated_rows_rise_and_fall_together_as_real_ones_do():
+    torch.manual_seed(0)
+    bands = torch.ones(64).index_fill(0, torch.arange(32), -1)[:, None]
+    real = 0.5 + 0.1 * torch.randn(200, 1, 1, 1) * bands + 0.02 * torch.randn(200, 1, 64, 64)
+    labels = torch.zeros(200, dtype=torch.int64)
+    made = PaintedLevel([images.paint(real)])(torch.randn_like(real), labels)
+    rows = images.level(made).mean(dim=(1, 3)).T.corrcoef()
+    assert rows[0, 1:32].mean() > 0.8
+    assert rows[0, 32:].mean() < -0.8

@@ -19,11 +19,11 @@ class ShuffleAttention(nn.Module):
         self.spatial_bias = nn.Parameter(torch.ones(half, 1))
 
     def forward(self, maps: Tensor) -> Tensor:
-        first, second = maps.flatten(2).unflatten(1, (GROUPS, 2, -1)).unbind(2)
+        first, second = torch.unflatten(maps.flatten(2), 1, (GROUPS, 2, -1)).unbind(2)
         pooled = first.mean(dim=-1, keepdim=True)
         # Group norm with a group for each channel.
         normalised = functional.layer_norm(second, second.shape[-1:])
         first = first * torch.sigmoid(self.channel_weight * pooled + self.channel_bias)
         second = second * torch.sigmoid(self.spatial_weight * normalised + self.spatial_bias)
         merged = torch.cat([first, second], dim=2).flatten(1, 2)
-        return merged.unflatten(1, (2, -1)).transpose(1, 2).reshape(maps.shape)
+        return torch.unflatten(merged, 1, (2, -1)).transpose(1, 2).reshape(maps.shape)

@@ -9,6 +9,7 @@ from brinell_training.scalogram.images import level, paint, speckle
 
 _GRAIN_SHARE = 0.9  # at the start, of the most grain that a row could hold
 _GRAIN_SURVEY = 64  # images
+_SWING_SHARE = 0.75  # of the variance of a row's mean from one image to the next
 
 
 class Tanh(nn.Module):
@@ -57,6 +58,7 @@ class PaintedLevel(nn.Module):
     def __init__(self, examples: list[Tensor]) -> None:
         super().__init__()
         self.scale = ClassScale(examples, level, (0, 3))
+        self.swing = Swing(examples)
         spread, mean = torch.std_mean(speckle(_GRAIN_SURVEY), (0, 3), keepdim=True)
         self.register_buffer("grain_mean", mean)
         self.register_buffer("grain_spread", spread)
@@ -65,7 +67,33 @@ class PaintedLevel(nn.Module):
     def forward(self, maps: Tensor, labels: Tensor) -> Tensor:
         grain = (speckle(len(labels)).to(maps.device) - self.grain_mean) / self.grain_spread
         impacts = centred_by_class(_smoothed(maps), labels)
-        return paint(self.scale(torch.addcmul(impacts, self.grain_gain[labels], grain), labels))
+        levels = self.scale(torch.addcmul(impacts, self.grain_gain[labels], grain), labels)
+        return paint(self.swing(levels, labels))
+
+
+class Swing(nn.Module):
+    """Makes the rows' means rise and fall together, as they do among the class's real images.
+
+    A fault that rings now loudly and now faintly moves whole bands against each other. The critic
+    weighs each row's mean by itself, so it cannot teach that.
+    """
+
+    mean: Tensor
+    root: Tensor  # of the covariance, by class
+
+    def __init__(self, examples: list[Tensor]) -> None:
+        super().__init__()
+        profiles = [level(each).mean(dim=(1, 3)).T for each in examples]
+        covariances = torch.stack([each.cov(correction=0) for each in profiles])
+        variances, directions = torch.linalg.eigh(covariances.double())
+        self.register_buffer("mean", torch.stack([each.mean(1, keepdim=True) for each in profiles]))
+        self.register_buffer("root", (directions * variances.clamp(min=0).sqrt()[:, None]).float())
+
+    def forward(self, levels: Tensor, labels: Tensor) -> Tensor:
+        own = levels.mean(dim=3).mT - self.mean[labels]
+        drawn = self.root[labels] @ torch.randn_like(own)
+        blend = _SWING_SHARE**0.5 * drawn + (1 - _SWING_SHARE) ** 0.5 * own
+        return levels + torch.unsqueeze(blend - own, 1)
 
 
 def centred_by_class(maps: Tensor, labels: Tensor) -> Tensor:
