@@ -140,8 +140,10 @@ class Store:
                 row = (name, msgspec.json.encode(saved[0]), saved[1])
                 execute("REPLACE INTO sensors VALUES (?, ?, ?)", row)
         for alert in self._alerts:
-            row = (alert.id, alert.sensor, alert.encode())
-            execute("INSERT INTO alerts (id, sensor, alert) VALUES (?, ?, ?)", row)
+            execute(
+                "INSERT INTO alerts (id, sensor, alert) VALUES (?, ?, ?)",
+                (alert.id, alert.sensor, alert.encode()),
+            )
         for alert_id in self._delivered:
             execute("UPDATE alerts SET delivered = 1 WHERE id = ?", (alert_id,))
         for command in self._commands:

@@ -164,7 +164,7 @@ class Link:
             topic = message.topic
         except UnicodeDecodeError:  # the standard forbids such a topic; not every broker does
             return
-        self._receive(topic, message.payload, message.retain)
+        self._receive(topic, bytes(message.payload), message.retain)
 
     def _receive(self, topic: str, payload: bytes, retained: bool = False) -> None:
         if not topic.startswith(topics.OWN_PREFIXES):

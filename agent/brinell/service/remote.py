@@ -18,7 +18,7 @@ def send(settings: Settings, request: dict[str, object]) -> str:
     """The agent's answer; a refusal is raised."""
     request_id = str(uuid.uuid4())
     payload = msgspec.json.encode({**request, "id": request_id, "by": getpass.getuser()})
-    payloads: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+    payloads: queue.SimpleQueue[bytes | bytearray] = queue.SimpleQueue()
     replies = [topics.reply(settings.name)]
     with connected(settings.mqtt, replies, lambda reply: payloads.put(reply.payload)) as client:
         client.publish(topics.command(settings.name), payload, qos=1)
@@ -33,7 +33,7 @@ def send(settings: Settings, request: dict[str, object]) -> str:
     return reply.message
 
 
-def _await_reply(payloads: queue.SimpleQueue[bytes], request_id: str) -> Reply | None:
+def _await_reply(payloads: queue.SimpleQueue[bytes | bytearray], request_id: str) -> Reply | None:
     deadline = time.monotonic() + ANSWER_SECONDS
     while (left := deadline - time.monotonic()) > 0:
         try:

@@ -78,7 +78,7 @@ def _bands(length: int) -> tuple[Ints, NDArray[np.complex64]]:
     size = COLUMN_STEP * width
     lags = np.arange(-_REACH, _REACH + 1) - column_positions(length).start
     responses = np.zeros((SIDE, size), np.complex64)
-    np.add.at(responses, (slice(None), lags % size), _impulse_responses())
+    np.add.at(responses.T, lags % size, _impulse_responses().T)
     lowest = np.round(FREQUENCIES * size).astype(np.int64)[:, None] - width // 2
     # Sampling every ninth value folds bin k onto k modulo the width: put each where it lands.
     bins = (lowest + (np.arange(width) - lowest) % width) % size
