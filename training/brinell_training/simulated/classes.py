@@ -12,6 +12,7 @@ from brinell_training.method import Method
 from brinell_training.physical.variation import Variation
 from brinell_training.session import Session
 from brinell_training.simulated.draws import AtTellableSpeeds, WithDecoys, WithRipple
+from brinell_training.simulated.network import with_pace_first
 from brinell_training.simulated.plan import HEALTHY, Plan
 from brinell_training.simulated.scene import Scene
 from brinell_training.splits import HELD_SHARE, Split
@@ -23,9 +24,6 @@ _MIN_SCENES = 20
 _MAX_SAMPLES = 1 << 24  # of each part, so that long windows get fewer scenes
 _WINDOWS_PER_SCENE = 1.5  # leaves room to crop at a higher speed
 _DECOYS_PER_SCENE = 2
-# More windows than usual, each seen fewer times, or the network learns the scenes by heart.
-_POOL = 3000
-_STEPS = 1000
 
 
 def add_defects(
@@ -53,7 +51,8 @@ def add_defects(
     for crop, scene in _scenes(plan, split.held, round(count * HELD_SHARE), length, rng):
         asked += defects(crop, scene)
 
-    method = _adapted(method, plan, replace(data.holding(decoys), labels=("decoy",)))
+    method = _with_draws(method, plan, replace(data.holding(decoys), labels=("decoy",)))
+    method = with_pace_first(method, labels, plan.real_faults)
     bases = split.bases + (split.bases[HEALTHY],) * (len(labels) - len(data.labels))
     split = Split(extended(split.train, taught), extended(split.held, asked), bases)
     return method, extended(data, taught + asked), split
@@ -70,12 +69,8 @@ def _scenes(
         yield crop, Scene(crop.samples, data.rate, rpm, plan.orders, rng)
 
 
-def _adapted(method: Method, plan: Plan, decoys: Dataset) -> Method:
+def _with_draws(method: Method, plan: Plan, decoys: Dataset) -> Method:
     varied = AtTellableSpeeds(method.draw) if isinstance(method.draw, Variation) else method.draw
-    draw, fitting = WithRipple(varied, plan), method.fitting
-    return replace(
-        method,
-        draw=draw,
-        strangers=method.strangers and WithDecoys(method.strangers, decoys, draw),
-        fitting=replace(fitting, pool=_POOL, steps=_STEPS) if fitting.pool else fitting,
-    )
+    draw = WithRipple(varied, plan)
+    strangers = method.strangers and WithDecoys(method.strangers, decoys, draw)
+    return replace(method, draw=draw, strangers=strangers)

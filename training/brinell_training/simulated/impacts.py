@@ -4,21 +4,24 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from brinell.arrays import Floats
+from brinell.arrays import Floats, Ints
 from brinell.simulator import Orders, Part, Rig
 from brinell.simulator.defect import Defect, Doubles
 from brinell_training.physical.effects import decibels
 
 _UNUSUAL_LOAD_SHARE = 0.35
 _SWAY_DB = 7.0
+_GRINDING_SHARE = 0.4
+_GRINDING_DB = (-10.0, 6.0)  # over the impacts
 _BALL_SCATTER = (0.2, 0.8)
 _BALL_FADE_DB = 12.0
 _BALL_FADE_TURNS = (1.0, 8.0)
 
-_DECOY_ORDERS = (0.7, 20.0)
-_DECOY_SHAFT_ORDERS = (1, 1, 1, 2, 2, 3, 4, 5, 6, 7, 8, 9, 10, 12)  # rubs, then vanes and lobes
-_DECOY_DISTANCE = 0.06  # from any fault order, as a share; slip and a wrong speed reach that far
-_KNOCK_ORDERS = (0.7, 4.0)
+_DECOY_ORDERS = (0.3, 20.0)
+_NEAR_MISSES = (0.7, 1.4)  # of a fault order
+_SHAFT_ORDERS = (1, 1, 1, 2, 2, 3, 4, 5, 6, 7, 8, 9, 10, 12)  # rubs, then vanes and lobes
+_DECOY_DISTANCE = 0.08  # from any fault order, as a share; slip and a wrong speed reach that far
+_KNOCK_ORDERS = (0.1, 4.0)
 _KNOCK_JITTER = 0.7
 
 
@@ -46,9 +49,10 @@ class Impacts:
 
     def _foreign_order(self) -> float:
         orders, rng = self.rig.orders, self.rng
-        taken = np.array([*orders.strikes.values(), orders.bsf or np.inf])
+        taken = np.array([*orders.strikes.values(), *filter(None, [orders.bsf])])
         while True:
-            order = rng.choice([rng.choice(_DECOY_SHAFT_ORDERS), log_uniform(_DECOY_ORDERS, rng)])
+            near = rng.choice(taken) * log_uniform(_NEAR_MISSES, rng)
+            order = rng.choice([rng.choice(_SHAFT_ORDERS), log_uniform(_DECOY_ORDERS, rng), near])
             if np.abs(order / taken - 1).min() > _DECOY_DISTANCE:
                 return float(order)
 
@@ -57,10 +61,20 @@ class Impacts:
         if part is Part.BALL:
             rig = replace(rig, scatter=rng.uniform(*_BALL_SCATTER))
         turns, strengths = self._defect(rig, part).strike_until(self.turns)
-        levels = self._sway(turns) + (self._fades(turns) if part is Part.BALL else 0)
+        strengths = strengths * decibels(self._sway(turns))
+        if part is Part.BALL:
+            strengths *= decibels(self._fades(turns))
         places = (turns * (self.length / self.turns)).astype(np.intp)
-        forces = np.bincount(places, strengths * decibels(levels), self.length)
-        return forces[: self.length].astype(np.float32)
+        forces = np.bincount(places, strengths, self.length)[: self.length].astype(np.float32)
+        if len(places) and rng.random() < _GRINDING_SHARE:
+            forces += self._grinding(places, strengths)
+        return forces
+
+    def _grinding(self, places: Ints, strengths: Doubles) -> Floats:
+        """Between impacts a wide spall is not silent, and its noise follows the same load."""
+        loads = np.interp(np.arange(self.length), places, strengths).astype(np.float32)
+        level = 10 ** (self.rng.uniform(*_GRINDING_DB) / 20) * (len(places) / self.length) ** 0.5
+        return loads * self.rng.standard_normal(self.length, np.float32) * np.float32(level)
 
     def _defect(self, rig: Rig, part: Part) -> Defect:
         """Under the textbook load, or under one that is even or that turns with the shaft."""

@@ -15,6 +15,7 @@ from brinell.ingest.manifest import ORDERS
 from brinell_training.dataset import Dataset, Segment
 from brinell_training.options import DEFAULT_METHOD, RunOptions
 
+REAL_FAULTS = "real_faults"  # a key of the card
 HEALTHY = 0  # `normal` is always the first label
 MIN_IMPACTS = 4  # of the slowest defect in a window; fewer show no pace
 MAX_IMPACT_SHARE = 0.1  # of the sample rate; faster impacts run into each other
@@ -48,7 +49,7 @@ class Plan:
     def facts(self) -> dict[str, JsonValue]:
         """For the card."""
         return {
-            "real_faults": list(self.real_faults),
+            REAL_FAULTS: list(self.real_faults),
             "simulated_faults": list(self.labels.values()),
             "note": self.warning,
         }

@@ -8,21 +8,22 @@ import numpy as np
 from scipy import fft
 
 from brinell.arrays import Floats
-from brinell.signal.fingerprint import USABLE
 from brinell.simulator import Orders, Part, Rig
-from brinell_training.physical.effects import decibels, white_noise
-from brinell_training.simulated.impacts import Impacts, log_uniform
+from brinell_training.physical.effects import colour, decibels, white_noise
+from brinell_training.simulated.impacts import Impacts
+from brinell_training.simulated.tones import random_tones
 
 _SPEED_ERROR = 0.025  # of a nameplate speed
 _IMPACTS_DB = (-6.0, 30.0)  # over the healthy signal
-_ROUGHNESS_DB = (-25.0, 3.0)  # steady noise from the worn surface, over the impacts
+_ROUGHNESS_DB = (-25.0, 0.0)  # steady noise from the worn surface, over the impacts
+_DENT_SHARE = 0.5
+_DENT_DB = (-25.0, -10.0)  # from debris rolled into any part, over the impacts
 _ECHO_SHARE = 0.5
 _MAX_ECHO = 0.3  # of the time between impacts
 _MAX_RATTLE = 0.15  # likewise
-_WHINE_SHARE = 0.15  # of the scenes, so that a whine does not hide a defect
-_WHINE_DB = (-5.0, 25.0)  # over the healthy signal
-_SIDEBANDS = np.arange(-3, 4)
-_SIDEBAND_ORDERS = (0.2, 8.0)
+_TONES_SHARE = 0.15  # of the scenes, so that tones do not hide a defect
+_MASKING_DB = (-15.0, 10.0)  # of those tones, over the impacts
+_TONES_DB = (-5.0, 30.0)  # over the healthy signal
 
 
 class Scene:
@@ -37,27 +38,33 @@ class Scene:
         self._healthy, self._rng, self._length = _unit(healthy), rng, len(healthy)
         self._level = float(healthy.std(dtype=np.float64))
         rpm *= 1 + rng.uniform(-_SPEED_ERROR, _SPEED_ERROR)
-        self._turn = rate * 60 / rpm  # samples
+        self._rate, self._rpm = rate, rpm
+        turn = rate * 60 / rpm  # samples
         rig = Rig.random(int(rng.integers(2**32)), rate, orders, rpm)
-        self._impacts = Impacts(rig, self._length, self._length / self._turn, rng)
-        contact = self._contact(self._turn / min(orders.strikes.values()))
+        self._impacts = Impacts(rig, self._length, self._length / turn, rng)
+        contact = self._contact(turn / min(orders.strikes.values()))
         ring = np.convolve(rig.ring(rate), contact).astype(np.float32)
         self._response = fft.rfft(ring, self._length)
+        self._response *= colour((1, len(self._response)), rng)[0]
         self._loudness = self._gain(_IMPACTS_DB)
         self._backdrop = self._healthy + self._noise() * self._loudness * self._gain(_ROUGHNESS_DB)
-        if rng.random() < _WHINE_SHARE:
-            self._backdrop += self._whine()
+        if rng.random() < _DENT_SHARE:
+            dented = list(orders.strikes)[rng.integers(len(orders.strikes))]
+            dents = self._ring(fft.rfft(self._impacts.of_defect(dented)))
+            self._backdrop += dents * self._loudness * self._gain(_DENT_DB)
+        if rng.random() < _TONES_SHARE:
+            self._backdrop += self._tones(self._loudness * self._gain(_MASKING_DB))
 
     def with_defect(self, part: Part) -> Floats:
         return self._struck(self._impacts.of_defect(part))
 
     def with_decoy(self) -> Floats:
         """Trouble that is no bearing defect."""
-        kind = self._rng.choice(["pace", "knocks", "whine", "noise"], p=[0.55, 0.15, 0.15, 0.15])
+        kind = self._rng.choice(["pace", "knocks", "tones", "noise"], p=[0.5, 0.2, 0.2, 0.1])
         if kind == "noise":
             return self._levelled(self._backdrop + self._noise() * self._loudness)
-        if kind == "whine":
-            return self._levelled(self._healthy + self._whine())
+        if kind == "tones":
+            return self._levelled(self._healthy + self._tones(self._gain(_TONES_DB)))
         impacts = self._impacts
         return self._struck(impacts.at_no_pace() if kind == "knocks" else impacts.at_another_pace())
 
@@ -80,17 +87,9 @@ class Scene:
             force += rng.uniform(-1, 1) * np.roll(force, delay)
         return force
 
-    def _whine(self) -> Floats:
-        """Tones with sidebands, as from gears or an inverter. Their beats can mimic impacts."""
-        rng, length = self._rng, self._length
-        carriers = rng.uniform(0.01, USABLE, (rng.integers(1, 4), 1, 1))
-        orders = np.array([[1.0], [log_uniform(_SIDEBAND_ORDERS, rng)]])
-        cycles = np.abs(carriers + orders * _SIDEBANDS / self._turn)  # per sample
-        peaks = rng.uniform(0.2, 0.8) ** np.abs(_SIDEBANDS) * rng.random(cycles.shape)
-        spectrum = np.zeros_like(self._response)
-        bins = np.minimum(np.rint(cycles * length).astype(np.intp), len(spectrum) - 1)
-        spectrum[bins] = peaks * np.exp(2j * np.pi * rng.random(cycles.shape))
-        return _unit(fft.irfft(spectrum, length)) * self._gain(_WHINE_DB)
+    def _tones(self, level: np.float32) -> Floats:
+        tones = random_tones(self._length, self._rate, self._rpm, self._rng)
+        return _unit(tones) * level
 
     def _levelled(self, samples: Floats) -> Floats:
         return _unit(samples) * np.float32(self._level)
