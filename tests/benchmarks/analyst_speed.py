@@ -1,7 +1,11 @@
-"""CPU time and memory of evidence, baseline and indicators together, on simulated signals."""
+"""CPU time and memory of evidence, baseline and indicators together, on simulated signals.
+
+Many analysts take turns, as in the agent, so that none finds its state in the nearest caches.
+"""
 
 import time
 import tracemalloc
+from statistics import median
 
 import numpy as np
 
@@ -10,49 +14,47 @@ from brinell.diagnosis.machine import Machine
 from brinell.simulator import Rig, Simulator
 from tests.support.plant import ORDERS, RATE, burst
 
-CASES = (  # rate, seconds, axes, machine, faults
-    (RATE, 1, 1, {}, {}),
-    (RATE, 1, 1, {**ORDERS, "learn": 5}, {}),
-    (RATE, 1, 1, ORDERS, {}),
-    (RATE, 1, 1, ORDERS, {"inner_race": 2}),
-    (25_600, 1, 3, ORDERS, {}),
-    (51_200, 1, 3, ORDERS, {}),
-    (51_200, 20, 3, ORDERS, {}),
-)
-SAMPLES_PER_ROUND = 2_000_000
+CASES = {  # rate, axes, analysts, machine, faults
+    "no fault orders": (RATE, 1, 200, {}, {}),
+    "learning": (RATE, 1, 200, ORDERS, {}),
+    "learned": (RATE, 1, 200, {**ORDERS, "learn": 5}, {}),
+    "faulty": (RATE, 1, 200, ORDERS, {"inner_race": 2}),
+    "25.6 kHz, three axes": (25_600, 3, 30, ORDERS, {}),
+    "51.2 kHz, three axes": (51_200, 3, 15, ORDERS, {}),
+}
+BURSTS = 41  # of a second each
+TURNS, ROUNDS = 10, 3  # a round is as long as the cycle of searches
 
 
-def measure(rate, seconds, axes, machine, faults):
+def measure(rate, axes, count, machine, faults):
     simulator = Simulator(Rig(), rate)
-    frames = [
-        burst(
-            np.vstack([simulator.burst(seconds, faults).samples for _ in range(axes)]),
-            rate,
-            rpm=1800.0,
-        )
-        for _ in range(max(8 // seconds, 1))
+    bursts = [
+        burst(np.vstack([simulator.burst(1, faults).samples for _ in range(axes)]), rate, rpm=1800)
+        for _ in range(BURSTS)
     ]
-    samples = sum(frame.samples.size for frame in frames)
 
-    def run(analyst, repeats):
+    def take_turns(analysts):
+        """In ms per 12,000 samples."""
         start = time.process_time()
-        for frame in frames * repeats:
-            analyst.assess(frame, None, alarmed=False)
-        return (time.process_time() - start) / (samples * repeats)
+        for turn in range(TURNS):
+            for index, analyst in enumerate(analysts):
+                analyst.assess(bursts[(index + turn) % BURSTS], None, alarmed=bool(faults))
+        return 1e3 * (time.process_time() - start) / (TURNS * len(analysts) * axes * rate / RATE)
 
-    analyst = Analyst(Machine(**machine))
-    per_sample = np.median([run(analyst, SAMPLES_PER_ROUND // samples + 1) for _ in range(5)])
+    fleet = [Analyst(Machine(**machine)) for _ in range(count)]
+    take_turns(fleet)
+    costs = [take_turns(fleet) for _ in range(ROUNDS)]
     tracemalloc.start()
-    analyst = Analyst(Machine(**machine))
-    run(analyst, 2)
+    newcomer = Analyst(Machine(**machine))
+    take_turns([newcomer])
     state, _ = tracemalloc.get_traced_memory()
     tracemalloc.stop()
-    return f"{per_sample * RATE * 1e3:.2f} ms per 12,000 samples, {state / 1e3:.0f} kB of state"
+    return (
+        f"{median(costs):.2f} ms per 12,000 samples (best round {min(costs):.2f}), "
+        f"{state / 1e3:.0f} kB of state"
+    )
 
 
 if __name__ == "__main__":
-    for case in CASES:
-        print(
-            "{} Hz, {} s, {} axes, {}, {}:".format(*case[:3], list(case[3]), case[4]),
-            measure(*case),
-        )
+    for name, case in CASES.items():
+        print(f"{name}: {measure(*case)}")

@@ -70,6 +70,14 @@ def test_impacts_that_start_during_learning_are_an_anomaly(bursts):
     assert sensor.changes == [(14, "raised")]
 
 
+def test_a_slow_rise_of_the_highest_frequencies_during_learning_is_an_anomaly(bursts):
+    hiss = np.diff(np.random.default_rng(0).normal(size=(300, RATE // 10 + 6)), 6)
+    sensor = Watched()
+    sensor.feed(bursts(1, added=step * 2e-5 * noise)[0] for step, noise in enumerate(hiss))
+    assert len(sensor.when("raised")) == 1
+    assert "4500 to 6000 Hz" in sensor.verdicts[-1].reasons[0]
+
+
 def test_more_load_during_learning_is_learned(bursts):
     sensor = Watched(learn=LEARN)
     sensor.feed(bursts(10) + bursts(20, gain=2.5) + bursts(10))

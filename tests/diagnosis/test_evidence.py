@@ -1,13 +1,16 @@
 from dataclasses import replace
+from unittest.mock import patch
 
 import numpy as np
 import pytest
 from pydantic import ValidationError
 
 from brinell.diagnosis.envelope_view import envelope_view
+from brinell.diagnosis.lines import Comb
 from brinell.diagnosis.machine import Machine
 from brinell.diagnosis.summary import summarise
 from brinell.simulator import Orders, Part, Rig, Simulator, fault_signal
+from tests.benchmarks.strangers import SETTINGS, watch
 from tests.support.plant import ORDERS, RATE, Watched, burst, tone
 
 GEOMETRY_6205 = {"balls": 9, "ball_diameter": 7.94, "pitch_diameter": 39.04}
@@ -114,6 +117,32 @@ def test_two_tones_that_beat_at_a_fault_frequency_are_no_fault():
     beat = tone(2000) + tone(2000 + 3.5848 * 30)
     frames = [burst(m.samples + beat, rpm=1800) for m in stream(5)]
     assert not any(verdict.location for verdict in Watched(**ORDERS).feed(frames))
+
+
+@pytest.mark.parametrize(
+    ("setting", "seed"),
+    [("gear mesh", 68), ("gear mesh", 138), ("mains hum", 46), ("mains hum", 147), ("rub", 87)],
+)
+def test_lines_that_fall_on_fault_frequencies_by_chance_are_no_fault(setting, seed):
+    assert not any(verdict.location for verdict in watch(SETTINGS[setting], seed, {}).verdicts)
+
+
+@pytest.mark.parametrize("faults", [{}, {"outer_race": 1.5}])
+def test_a_settled_answer_is_seldom_searched_again_yet_a_new_fault_shows_at_once(faults):
+    simulator, sensor = Simulator(Rig(), RATE), Watched(**ORDERS)
+    with patch.object(Comb, "search", autospec=True, side_effect=Comb.search) as search:
+        steady = sensor.feed(simulator.stream(1, faults) for _ in range(26))
+    assert {verdict.location for verdict in steady} == {tuple(faults)}
+    assert search.call_count <= 9
+    worse = sensor.feed(simulator.stream(1, {**faults, "inner_race": 2}) for _ in range(2))
+    assert "inner_race" in worse[-1].location
+
+
+def test_a_sudden_loud_fault_is_not_diluted_by_earlier_spectra():
+    sensor = Watched(**ORDERS)
+    loud = [replace(m, samples=5 * m.samples) for m in stream(3, {"outer_race": 0.6})]
+    sensor.feed(stream(8) + loud)
+    assert sensor.changes == [(10, "raised")]
 
 
 def test_a_faint_fault_counts_once_it_has_outgrown_the_baseline():

@@ -46,7 +46,9 @@ class Analyst:
                 channel.interrupt()
                 rulings.append(state)
                 continue
-            opinion = opinions[index] if isinstance(opinions, Sequence) else opinions
+            opinion = (
+                opinions if opinions is None or isinstance(opinions, Refusal) else opinions[index]
+            )
             cases[index] = channel.examine(measurement, reading, opinion, self._motion)
             rulings.append(self._rule(channel, reading, cases[index]))
 

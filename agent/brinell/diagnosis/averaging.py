@@ -1,5 +1,7 @@
 """A running average of envelope spectra, in orders so that it outlasts a change of speed."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from brinell.arrays import Floats
@@ -21,7 +23,7 @@ class RunningAverage:
         self.power -= power
         self.power *= 1 - share
         self.power += power
-        noise = np.einsum("bo->b", power)
+        noise = power.dot(_ones(power.shape[1]))  # far faster than `sum`
         self._noise_squares *= (1 - share) ** 2
         self._noise_squares += noise * noise * (share**2 / independent)
 
@@ -33,3 +35,8 @@ class RunningAverage:
         """
         worth: Floats = self.power.sum(axis=1) ** 2 / (self._noise_squares + _DUST)
         return np.maximum(worth, 1)
+
+
+@lru_cache(maxsize=256)
+def _ones(count: int) -> Floats:
+    return np.ones(count, np.float32)

@@ -18,6 +18,7 @@ from brinell.signal.spectrum import Spectrum
 STREAM_PERIOD = 28_800  # one eight-hour shift
 BURST_PERIOD = 480  # the same at a burst a minute
 _HYSTERESIS = 0.85  # thresholds are lower under an alarm, so that a borderline one does not flap
+_JUMP = 2.0  # of the level, after which earlier spectra would only dilute a sudden fault
 _NO_ORDERS = Evidence(abstention="the fault orders are not set")
 
 
@@ -71,6 +72,7 @@ class Channel:
         self.accuser: Witness | None = None  # on whose word its active alarm stands
         self.suspect = False  # when last seen running
         self._damaging_run = 0
+        self._last_background = 0.0
 
     def loudness(self, measurement: Frame, reading: Reading) -> float | None:
         """The level relative to the quiet end of this channel's running history, if it has one."""
@@ -103,6 +105,9 @@ class Channel:
             opinion = Refusal(RAMPING)
         evidence = _NO_ORDERS
         if self._examiner:
+            if reading.background > _JUMP * self._last_background:
+                self._examiner.start_averaging_anew()
+            self._last_background = reading.background
             healthy = regime.depths if regime and regime.learned else None
             evidence = self._examiner.examine(reading.spectrum, measurement, ramping, healthy, bar)
         judged = opinion if isinstance(opinion, Opinion) else None

@@ -44,12 +44,15 @@ class Examiner:
 
     def __init__(self, orders: Orders) -> None:
         self._comb = comb_for(orders)
-        self.forget()
-
-    def forget(self) -> None:
         self._gathered: Envelopes | None = None
         self._average: RunningAverage | None = None
         self._lookout = Lookout()
+
+    def forget(self) -> None:
+        self._gathered = self._average = None
+
+    def start_averaging_anew(self) -> None:
+        self._average = None
 
     def examine(
         self,

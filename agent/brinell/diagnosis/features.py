@@ -75,5 +75,5 @@ def _band_levels(spectrum: Spectrum, widening: float) -> list[float]:
 def _band_bins(bins: int, widening: float) -> NDArray[np.intp]:
     """Start and end of each band."""
     bands = np.column_stack([_EDGES[:-1] * (1 - widening), _EDGES[1:] * (1 + widening)])
-    edges = (bands * (bins - 1)).round().astype(np.intp).ravel()
-    return np.clip(edges, _FIRST_BIN, bins - 1)
+    edges: NDArray[np.intp] = (bands * (bins - 1)).round().astype(np.intp).ravel()
+    return edges.clip(_FIRST_BIN, bins - 1)

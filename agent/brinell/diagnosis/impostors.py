@@ -22,7 +22,7 @@ _MOTOR_SLIP = 0.05
 _LOCKED = 0.002  # two rates this near to each other are one for all we know
 _BLUR = 1 / 8  # of the resolution: how well the middle of a line is known
 _SPEED_ERROR = 0.03  # of a nameplate
-_NEAR_WHOLE = 0.07
+_NEAR_WHOLE = 0.07  # only such an order can be locked to the shaft
 _SHAFT_HARMONICS = 4
 _USEFUL_ERROR = 0.004  # of a measured speed; a worse one is no better than the given one
 _MOST_BLOWS = 48  # of a slower train, that fit a fault order's period
@@ -76,7 +76,7 @@ def unmask(train: Train, shaft: Shaft) -> Impostor | None:
     """What else strikes at this rate, if anything does."""
     frequency = train.order * shaft.given
     near_whole = abs(train.order - round(train.order)) < _NEAR_WHOLE * train.order
-    measured = shaft.measured if near_whole else None  # it matters only there
+    measured = shaft.measured if near_whole else None
     speed, error = measured or (1.0, 0.0)
     whole = max(round(train.order / speed), 1)
     distance = abs(train.order / (whole * speed) - 1)

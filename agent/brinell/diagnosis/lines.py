@@ -141,7 +141,7 @@ class Comb:
 
     def at(self, table: Floats, family: Family) -> float:
         """A family's entry in a table of bands x parts."""
-        return table.item(family.band, self.parts.index(family.part))
+        return float(table[family.band, self.parts.index(family.part)])
 
     def depth(self, power: Floats, family: Family) -> float:
         """How deep a known family is in other spectra, their noise included."""

@@ -56,7 +56,7 @@ def _is_coarse(samples: Floats) -> bool:
 def _sticks(samples: Floats) -> bool:
     stretch = max(int(_STUCK_SHARE * len(samples)), FEWEST_SAMPLES)
     probes = samples[:: stretch // 3].tolist()  # any such stretch holds three of them
-    if not any(a == b == c for a, b, c in zip(probes, probes[1:], probes[2:], strict=False)):
+    if len(set(probes)) > len(probes) - 2:
         return False
     changes = np.flatnonzero(samples[1:] != samples[:-1])
     longest = np.diff(changes, prepend=-1, append=len(samples) - 1).max()
