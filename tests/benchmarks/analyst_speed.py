@@ -9,6 +9,7 @@ from statistics import median
 
 import numpy as np
 
+from brinell.allocator import keep_working_memory
 from brinell.diagnosis.analyst import Analyst
 from brinell.diagnosis.machine import Machine
 from brinell.simulator import Rig, Simulator
@@ -56,5 +57,6 @@ def measure(rate, axes, count, machine, faults):
 
 
 if __name__ == "__main__":
+    keep_working_memory()
     for name, case in CASES.items():
         print(f"{name}: {measure(*case)}")

@@ -46,9 +46,7 @@ class Analyst:
                 channel.interrupt()
                 rulings.append(state)
                 continue
-            opinion = (
-                opinions if opinions is None or isinstance(opinions, Refusal) else opinions[index]
-            )
+            opinion = opinions[index] if isinstance(opinions, Sequence) else opinions
             cases[index] = channel.examine(measurement, reading, opinion, self._motion)
             rulings.append(self._rule(channel, reading, cases[index]))
 
