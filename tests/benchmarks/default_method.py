@@ -5,8 +5,6 @@ Models are kept in --out, so an interrupted run carries on. Delete it after chan
 
 import argparse
 import logging
-import os
-import subprocess
 import time
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -18,6 +16,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import soundfile
 
+from brinell.allocator import keep_working_memory
 from brinell.diagnosis.classifier import Classifier
 from brinell.diagnosis.evaluation import evaluate
 from brinell.diagnosis.machine import Machine
@@ -29,8 +28,8 @@ from brinell.signal.resample import resample
 from brinell.simulator import Part, Rig, Simulator
 from brinell_training.options import RunOptions
 from brinell_training.run import train
-from tests.support.agent import BRINELL
 from tests.support.data import ROOT, data_folder
+from tests.support.meter import metered
 from tests.support.recordings import recordings
 
 COLUMNS = ("path", "label", "start", "end", "rpm", "bpfo", "bpfi", "bsf")
@@ -163,6 +162,7 @@ def left_out(bench):
 
 
 def serving(bench):
+    keep_working_memory()
     model = bench.model("cwru", task("cwru", "train"), seed=bench.seeds[0])
     simulator = Simulator(Rig(), model.card.sample_rate)
     frames = [simulator.burst(1.0) for _ in range(200)]
@@ -196,12 +196,8 @@ def cost(bench):
             "a simulated hour": write_hour(Path(folder)),
         }
         for name, manifest in manifests.items():
-            command = [*BRINELL, "train", manifest, "--out", Path(folder) / name]
-            process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-            _, status, usage = os.wait4(process.pid, 0)
-            assert status == 0
-            seconds, megabytes = usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
-            print(f"training on {name}: {seconds:.0f} s of CPU, {megabytes:.0f} MiB at most")
+            run = metered("train", manifest, "--out", Path(folder) / name)
+            print(f"training on {name}: {run.cpu_seconds:.0f} s of CPU, {run.megabytes:.0f} MiB")
 
 
 PARTS = {each.__name__: each for each in (scarce, foreign, serving, variant, left_out, cost)}

@@ -22,6 +22,7 @@ from brinell_training.dataset import Dataset, Windows
 from brinell_training.methods import find_method
 from brinell_training.options import RunOptions
 from brinell_training.session import load_tensors
+from brinell_training.simulated.network import untrained_network
 
 log = logging.getLogger(__name__)
 
@@ -96,7 +97,7 @@ class RunFolder:
             card = Card.parse(state["card"])
             options = RunOptions.model_validate_json(state["options"])
             method = find_method(options.model_copy(update={"window": card.seconds}))
-            network = method.network(len(card.labels))
+            network = untrained_network(method, card)
             network.load_state_dict(state["weights"])
         except (KeyError, ValidationError, RuntimeError) as error:
             raise BrinellError(

@@ -1,8 +1,10 @@
 """The default method: a fingerprint, a small perceptron, and a normal-to-fault GAN."""
 
 import logging
+import math
+from dataclasses import replace
 from functools import partial
-from statistics import median
+from statistics import median, median_low
 
 import numpy as np
 from scipy import fft
@@ -24,7 +26,13 @@ log = logging.getLogger(__name__)
 WINDOW_SECONDS = 0.2
 SHORTEST_SECONDS = 0.04  # to which the window shrinks, unasked, for short recordings
 _HOPS_PER_WINDOW = 16
-_FITTING = Fitting(1500, batch=128, weight_decay=0.1, label_smoothing=0.0, pool=1500, mixup=0.5)
+# Each further step on a few windows learns more of their accidents, so steps grow with the data.
+_STEPS_ON_ONE_WINDOW = 400
+_MAX_STEPS = 2000
+_USUAL_CLASSES = 10
+_FITTING = Fitting(
+    _MAX_STEPS, batch=128, weight_decay=0.1, label_smoothing=0.0, pool=1500, mixup=0.5
+)
 
 
 def fingerprint(options: RunOptions) -> Method:
@@ -44,10 +52,20 @@ def _tailored(shortest: int, data: Dataset, window: int) -> Method:
         log.info("the recordings allow a window of only %.3g s", window / data.rate)
     speeds = [each.rpm for each in data.segments if each.rpm]
     if len(speeds) == len(data.segments):
-        return _method(window, Fingerprint(stand_in_rpm=median(speeds)))
-    # Having a speed at all could give the class away.
-    log.warning("not every row has an rpm, so the model will ignore speed and bear changes less")
-    return _method(window, Fingerprint(use_speed=False))
+        transform = Fingerprint(stand_in_rpm=median(speeds))
+    else:  # having a speed at all could give the class away
+        log.warning(
+            "not every row has an rpm, so the model will ignore speed and bear changes less"
+        )
+        transform = Fingerprint(use_speed=False)
+    fitting = replace(_FITTING, steps=_steps(data, window))
+    return replace(_method(window, transform), fitting=fitting)
+
+
+def _steps(data: Dataset, window: int) -> int:
+    windows = max(1.0, median_low(data.seconds().tolist()) * data.rate / window)
+    crowding = max(1.0, len(data.labels) / _USUAL_CLASSES)
+    return round(min(_MAX_STEPS, _STEPS_ON_ONE_WINDOW * math.sqrt(windows)) * crowding)
 
 
 def _method(window: int, transform: Fingerprint, tailor: Tailor | None = None) -> Method:

@@ -37,11 +37,10 @@ class _Examples:
 
 @dataclass(frozen=True)
 class NormalToFault:
-    steps: int = 1000
+    steps: int = 500
     width: int = 128
     learning_rate: float = 1e-3
     share: float = 0.2  # of a fault's samples in the classifier's batches
-    speed: bool = True
 
     def __call__(self, task: Task) -> Augmentation:
         stage = task.session.stage("gan")
@@ -56,7 +55,7 @@ class NormalToFault:
         each = _per_class(task)
         real = _examples(task, np.tile(np.arange(task.classes), each), usual_rpm, rng)
         features = real.features.view(each, task.classes, -1)
-        speeds = real.speeds.view(each, task.classes) * self.speed
+        speeds = real.speeds.view(each, task.classes)
         generator = Generator(*_moments(features), source, self.width).to(session.device)
         critic = Critic(task.classes, features.shape[2], self.width).to(session.device)
         averaged = Averaged(generator)
@@ -93,7 +92,7 @@ class NormalToFault:
         rng = task.session.stage("generation").rng
         labels = np.repeat(_faults(task, source), each)
         healthy = _examples(task, np.full(len(labels), source), usual_rpm, rng)
-        made = generator(healthy.features, task.session.tensor(labels), healthy.speeds * self.speed)
+        made = generator(healthy.features, task.session.tensor(labels), healthy.speeds)
         real = each / self.share - np.bincount(labels, minlength=task.classes)
         return Augmentation(
             Samples(made.cpu().numpy(), labels),

@@ -5,9 +5,9 @@ from torch import Tensor, nn
 
 from brinell.signal.fingerprint import IMPULSIVENESS_FEATURES
 
-_SPECTRUM_NOISE = 0.5  # about the chance scatter of a band's log power
+_SPECTRUM_NOISE = 0.4  # about the chance scatter of a band's log power
 _OTHER_NOISE = 0.1
-_NO_RHYTHM_SHARE = 0.3
+_NO_RHYTHM_SHARE = 0.5
 
 
 class Blur(nn.Module):
