@@ -22,6 +22,7 @@ _ECHO_SHARE = 0.5
 _MAX_ECHO = 0.3  # of the time between impacts
 _MAX_RATTLE = 0.15  # likewise
 _TONES_SHARE = 0.15  # of the scenes, so that tones do not hide a defect
+_DECOY_SHARES = {"pace": 0.5, "tones": 0.25, "knocks": 0.15, "noise": 0.1}
 _MASKING_DB = (-15.0, 10.0)  # of those tones, over the impacts
 _TONES_DB = (-5.0, 30.0)  # over the healthy signal
 
@@ -60,7 +61,7 @@ class Scene:
 
     def with_decoy(self) -> Floats:
         """Trouble that is no bearing defect."""
-        kind = self._rng.choice(["pace", "knocks", "tones", "noise"], p=[0.5, 0.2, 0.2, 0.1])
+        kind = self._rng.choice(list(_DECOY_SHARES), p=list(_DECOY_SHARES.values()))
         if kind == "noise":
             return self._levelled(self._backdrop + self._noise() * self._loudness)
         if kind == "tones":

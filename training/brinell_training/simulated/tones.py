@@ -7,7 +7,7 @@ from brinell.arrays import Floats
 from brinell.signal.fingerprint import USABLE
 from brinell_training.simulated.impacts import log_uniform
 
-_HUM_SHARE = 0.3
+_HUM_SHARE = 0.4
 _MAINS_HZ = (50, 60)
 _HUM_HARMONICS = (5, 60)
 _CARRIERS = (0.02, USABLE)  # shares of the sample rate
