@@ -100,12 +100,11 @@ def test_too_little_signal_and_contradictions_are_named():
     assert split_dataset(dataset(normal, replace(normal, label=1, channel="fan end")), LENGTH)
 
 
-def test_mixed_rates_arrive_at_one_rate(tmp_path, caplog):
+def test_mixed_rates_arrive_at_one_rate(tmp_path):
     rates = {"pump": 51_200, "normal": 8000, "gear": RATE}
     rows = [{"label": label, "seconds": 1, "rate": rate} for label, rate in rates.items()]
     data = load_dataset(read_manifest(write_tones(tmp_path, rows)), RATE, WINDOW)
     assert (data.labels, data.lowest_rate) == (("normal", "gear", "pump"), 8000)
-    assert "--sample-rate 8000" in caplog.text
     for segment in data.segments:
         assert np.abs(np.fft.rfft(segment.samples)).argmax() == TONES[data.labels[segment.label]]
 

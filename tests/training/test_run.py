@@ -81,6 +81,14 @@ def test_a_failed_gan_is_left_out_unless_it_was_asked_for(toy, manifest, tmp_pat
     assert "only because --augment" in caplog.text
 
 
+def test_a_recording_slower_than_the_model_is_warned_of(toy, tmp_path, caplog):
+    rates = {"pump": 51_200, "normal": 8000, "gear": 12_000}
+    rows = [{"label": label, "seconds": 0.5, "rate": rate} for label, rate in rates.items()]
+    card = train(write_tones(tmp_path, rows), tmp_path, RunOptions(method="toy")).card
+    assert (card.sample_rate, card.lowest_rate) == (12_000, 8000)
+    assert "--sample-rate 8000" in caplog.text
+
+
 def test_a_gan_that_diverged_is_never_used(toy, manifest, tmp_path):
     toy.gans["noise"] = gan_giving(lambda shape: np.full(shape, np.nan))
     assert train(manifest, tmp_path, RunOptions(method="toy")).card.augmenter == "oversample"

@@ -44,12 +44,6 @@ def load_dataset(entries: Sequence[Entry], rate: float, window: int) -> Dataset:
             f"{kinds[True].path} holds velocity and {kinds[False].path} acceleration; "
             "one model takes one of them"
         )
-    if lowest_rate < rate:
-        log.warning(
-            "some recordings are sampled at %g Hz, below the model's %g Hz, and their bandwidth "
-            "may give their class away; --sample-rate %g avoids that",
-            *(lowest_rate, rate, lowest_rate),
-        )
     data = Dataset(labels, rate, tuple(segments), lowest_rate, velocity=True in kinds)
     return drop_short(data, window)
 

@@ -70,6 +70,7 @@ class Method:
     strangers: Draw | None = None
     gan_is_the_method: bool = True  # if not, the GAN stays only where it does no harm
     tailor: Tailor | None = None
+    ignored: int = 0  # leading features by which the network cannot tell faults apart
     # Features as people see them: curves, height x width, or 3 x height x width.
     # The last axis of an image is time.
     view: Callable[[Floats], Floats] = np.asarray

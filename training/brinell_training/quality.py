@@ -83,12 +83,12 @@ def describe(features: Floats) -> Floats:
 
 
 def _probe(task: Task, teaching: Samples, held: Samples) -> float:
-    rows = describe(teaching.features).astype(np.float64)
+    rows = describe(teaching.features[:, task.method.ignored :]).astype(np.float64)
     # Twice over with a trace of noise, so that lone or identical samples have a covariance too.
     noise = np.random.default_rng(0).normal(0, 1e-6, (2 * len(rows), rows.shape[1]))
     probe = LinearDiscriminantAnalysis("lsqr", _SHRINKAGE, np.full(task.classes, 1 / task.classes))
     probe.fit(np.tile(rows, (2, 1)) + noise, np.tile(teaching.labels, 2))
-    predicted = probe.predict(describe(held.features))
+    predicted = probe.predict(describe(held.features[:, task.method.ignored :]))
     return Confusion.of(task.data.labels, held.labels, predicted).balanced_accuracy
 
 

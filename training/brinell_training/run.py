@@ -3,6 +3,7 @@
 import logging
 from pathlib import Path
 
+from brinell.diagnosis.classifier import RATE_TOLERANCE
 from brinell.ingest.manifest import read_manifest
 from brinell_training.dataset import Dataset
 from brinell_training.folder import RunFolder
@@ -25,7 +26,7 @@ _PROBES_PER_CLASS = 4
 
 def train(manifest: Path, out: Path, options: RunOptions) -> Outcome:
     """Write the model and the report into `out`, resuming any interrupted run there."""
-    method, data = _prepare(manifest, options)
+    options, method, data = _prepare(manifest, options)
     split = split_dataset(data, method.window)
     plan = plan_simulation(data, method.window, options)
     folder = RunFolder(out)
@@ -46,13 +47,21 @@ def train(manifest: Path, out: Path, options: RunOptions) -> Outcome:
     return outcome
 
 
-def _prepare(manifest: Path, options: RunOptions) -> tuple[Method, Dataset]:
+def _prepare(manifest: Path, options: RunOptions) -> tuple[RunOptions, Method, Dataset]:
     method = find_method(options)
     find_augmenter(method, options.augment or FALLBACK_AUGMENTER)  # fail before reading any data
     entries, tailor = read_manifest(manifest), method.tailor
     data = load_dataset(entries, options.sample_rate, tailor.shortest if tailor else method.window)
-    if tailor:
-        method = with_options(
-            tailor.fit(data, wanted_window(data, method.window, options)), options
+    if data.lowest_rate < data.rate * RATE_TOLERANCE:
+        if tailor and "sample_rate" not in options.model_fields_set:
+            log.warning("the model will take %g Hz, like the slowest recording", data.lowest_rate)
+            return _prepare(manifest, options.model_copy(update={"sample_rate": data.lowest_rate}))
+        log.warning(
+            "some recordings are sampled at %g Hz, below the model's %g Hz, and their bandwidth "
+            "may give their class away; --sample-rate %g avoids that",
+            *(data.lowest_rate, data.rate, data.lowest_rate),
         )
-    return method, drop_short(data, method.window)
+    if tailor:
+        window = wanted_window(data, method.window, options)
+        method = with_options(tailor.fit(data, window), options)
+    return options, method, drop_short(data, method.window)

@@ -37,7 +37,8 @@ _FITTING = Fitting(
 
 def fingerprint(options: RunOptions) -> Method:
     rate = options.sample_rate
-    window = round(options.window * rate) if options.window else int(WINDOW_SECONDS * rate)
+    usual = max(MIN_WINDOW, fft.prev_fast_len(int(WINDOW_SECONDS * rate), real=True))
+    window = round(options.window * rate) if options.window else usual
     if window < MIN_WINDOW:
         raise BrinellError(f"--window must be at least {MIN_WINDOW / rate:.3g} s at {rate:g} Hz")
     shortest = window if options.window else max(MIN_WINDOW, int(SHORTEST_SECONDS * rate))

@@ -29,11 +29,12 @@ def crop_spectra(
     """
     spectra = np.empty((len(segments), length // 2 + 1), np.complex64)
     rpm = np.array([segment.rpm or np.nan for segment in segments], np.float32)
+    shift = _restrike if keep_resonances else _replay
     for start in range(0, len(segments), _ROWS_PER_SPEED):
         rows = slice(start, start + _ROWS_PER_SPEED)
         taken = fft.next_fast_len(round(length * speeds[start]))
         source = fft.rfft(np.stack([_crop(each.samples, taken, rng) for each in segments[rows]]))
-        spectra[rows] = (_restrike if keep_resonances else _replay)(source, spectra.shape[1])
+        spectra[rows] = shift(source, spectra.shape[1])
         rpm[rows] *= taken / length
     return spectra, rpm
 
