@@ -20,7 +20,7 @@ _BALL_FADE_TURNS = (1.0, 8.0)
 _DECOY_ORDERS = (0.3, 20.0)
 _NEAR_MISSES = (0.7, 1.4)  # of a fault order
 _SHAFT_ORDERS = (1, 1, 1, 2, 2, 3, 4, 5, 6, 7, 8, 9, 10, 12)  # rubs, then vanes and lobes
-_DECOY_DISTANCE = 0.08  # from any fault order, as a share; slip and a wrong speed reach that far
+_DECOY_DISTANCE = 0.09  # from any fault order, as a share; slip and a wrong speed reach that far
 _KNOCK_ORDERS = (0.1, 4.0)
 _KNOCK_JITTER = 0.7
 

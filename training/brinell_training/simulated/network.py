@@ -57,13 +57,14 @@ def with_pace_first(method: Method, labels: Sequence[str], real_faults: Sequence
     if not isinstance(method.transform, Fingerprint):
         return method
     silence = np.zeros((1, method.window), np.float32)
+    bands = band_count(method.window)
     network = partial(
         PaceFirst,
         inputs=method.transform(silence, method.window, np.ones(1, np.float32)).shape[1],
-        bands=band_count(method.window),
+        bands=bands,
         recorded=[label == NORMAL or label in real_faults for label in labels],
     )
-    return replace(method, network=network, fitting=_FITTING)
+    return replace(method, network=network, fitting=_FITTING, ignored=0 if real_faults else bands)
 
 
 def untrained_network(method: Method, card: Card) -> nn.Module:
