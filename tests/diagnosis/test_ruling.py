@@ -8,6 +8,7 @@ from brinell.diagnosis.machine import Machine
 from brinell.diagnosis.summary import summarise
 from brinell.diagnosis.verdict import Opinion, Refusal, Status, Verdict
 from brinell.simulator import Rig, Simulator
+from tests.support.disturbances import blows
 from tests.support.plant import ORDERS, RATE, burst
 
 NORMAL, FAULT, UNKNOWN = [Opinion("normal", 0.9)], [Opinion("B007", 0.8)], [Opinion("unknown", 0.3)]
@@ -40,6 +41,22 @@ def judge(frame, opinions, history=(), times=1):
 def test_the_rule(frame, opinions, expected):
     verdict = judge(frame, opinions)
     assert (verdict.status, verdict.label, verdict.location) == expected
+
+
+def test_evidence_gives_the_label_if_it_is_among_the_models_classes():
+    opinion = Opinion("normal", 0.9, ("normal", "outer_race"))
+    assert judge(STRIKING, [opinion]).label == "outer_race"
+
+
+@pytest.mark.parametrize(("simulated", "status"), [(False, "fault"), (True, "learning")])
+def test_a_fault_known_only_from_simulation_yields_to_another_cause(simulated, status):
+    spikes = blows(Rig(rpm=1680), RATE, RATE, np.random.default_rng(0), 100 * 60 / 1680)
+    opinions = [Opinion("outer_race", 0.9, simulated=simulated)]
+    frame = Simulator(Rig(rpm=1680), RATE).burst(1)
+    assert judge(frame, opinions).status == "fault"
+    verdict = judge(burst(frame.samples + spikes, rpm=1680), opinions)
+    assert verdict.status == status
+    assert any("looks electrical" in reason for reason in verdict.reasons)
 
 
 def test_the_models_word_is_among_the_reasons():

@@ -15,10 +15,10 @@ from brinell.signal.envelope import Band, Envelopes, band_envelopes, extend, ord
 from brinell.signal.spectrum import Spectrum
 
 CLEAR_DEPTH = 0.28  # healthy bearings show faint lines of their own, below this depth
-FAINT_DEPTH = 0.15  # counts too, where it is `_GROWTH` times the learned healthy depth
 REVOLUTIONS = 8
 SLOWEST_RPM = 10.0
-_GROWTH = 2.0
+_GROWTH = 2.0  # with a baseline, this multiple of the healthy depth counts instead
+_FAINTEST, _DEEPEST = 0.15, 0.4  # the bounds of that threshold
 _KEPT_REVOLUTIONS = 2 * REVOLUTIONS
 _SAMPLES_PER_CYCLE = 6  # of the top order, in a slow shaft's gathered envelopes
 _STILL_PRESENT = 0.5  # of the averaged depth, which the latest measurement must show by itself
@@ -148,7 +148,7 @@ def _thresholds(grown: Floats | None, shape: tuple[int, ...], bar: float) -> Flo
     """The depth at which each part counts in each band."""
     if grown is None:
         return np.full(shape, bar * CLEAR_DEPTH, np.float32)
-    return np.minimum(np.maximum(grown, FAINT_DEPTH), CLEAR_DEPTH) * np.float32(bar)
+    return np.minimum(np.maximum(grown, _FAINTEST), _DEEPEST) * np.float32(bar)
 
 
 def _describe(family: Family, shaft: float, band: Band) -> str:

@@ -54,6 +54,8 @@ def _model_names_the_fault(case: Case) -> bool:
     """A model mistakes one part for another far more often than bearing evidence does."""
     if not isinstance(case.opinion, Opinion) or case.opinion.label in (NORMAL, UNKNOWN):
         return False
+    if case.opinion.simulated and case.evidence.impostor:
+        return False  # it has never heard this fault, and the impacts have another cause
     found = {finding.part for finding in case.evidence.findings}
     return not found or case.opinion.label not in _PARTS - found
 

@@ -37,6 +37,7 @@ class Opinion:
     label: str  # one of the model's classes, or UNKNOWN
     confidence: float
     classes: Sequence[str] = field(default=(), compare=False)  # all that the model knows
+    simulated: bool = False  # the model has seen no real fault with this label
 
 
 @dataclass(frozen=True, slots=True)
