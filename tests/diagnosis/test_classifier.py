@@ -42,6 +42,15 @@ def test_every_channel_in_a_mixed_batch_gets_its_own_label(cases):
     assert [labels_of(answer) for answer in CLASSIFIER.classify(frames)] == expected
 
 
+def test_an_opinion_names_the_models_classes_and_whether_its_own_is_only_simulated():
+    _, unseen, seen = labels = tuple(TONES)
+    training = {"simulated_faults": [unseen, seen], "real_faults": [seen]}
+    classifier = Classifier(tone_model(tone_card(training=training).model_dump_json()))
+    (opinions,) = classifier.classify([frame(*labels)])
+    assert [opinion.simulated for opinion in opinions] == [False, True, False]
+    assert {opinion.classes for opinion in opinions} == {labels}
+
+
 def test_gravity_changes_nothing():
     plain = frame("gear", rate=25_600)
     tilted = Frame(plain.samples * 0.01 + 1, plain.rate)

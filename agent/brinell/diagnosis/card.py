@@ -46,6 +46,14 @@ class Card(Options):
         """The span of a window."""
         return self.window / self.sample_rate
 
+    def is_simulated(self, label: str) -> bool:
+        """True if the model has met this fault in simulation only."""
+
+        def listed(key: str) -> bool:
+            return isinstance(labels := self.training.get(key), list) and label in labels
+
+        return listed("simulated_faults") and not listed("real_faults")
+
     @classmethod
     def parse(cls, text: str) -> Self:
         try:

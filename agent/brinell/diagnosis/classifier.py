@@ -101,8 +101,9 @@ class Classifier:
         limit = calibration.max_novelty
         familiar = limit is None or scores.novelty.mean() <= limit
         if familiar and confidence >= calibration.min_confidence:
-            return Opinion(self.card.labels[best], confidence)
-        return Opinion(UNKNOWN, 0.0)
+            label = self.card.labels[best]
+            return Opinion(label, confidence, self.card.labels, self.card.is_simulated(label))
+        return Opinion(UNKNOWN, 0.0, self.card.labels)
 
     def _run(self, windows: Floats, rpm: Floats) -> list[Floats]:
         features = self.card.transform(windows, self.card.sample_rate, rpm)
