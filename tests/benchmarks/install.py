@@ -53,7 +53,7 @@ def main(folder):
     run(sys.executable, "-m", "build", "--wheel", "--outdir", folder, ROOT, folder=folder)
     (wheel,) = folder.glob("*.whl")
     manifest = write_tones(folder, [{"label": label, "seconds": 2} for label in TONES])
-    for name, source in {"wheel": wheel.as_uri(), "git": f"git+{ROOT.as_uri()}"}.items():
+    for name, source in {"wheel": wheel.as_uri(), "git": f"git+file://localhost{ROOT}"}.items():
         environment = folder / name
         brinell = install(environment, f"brinell @ {source}")
         assert "torch" not in run(environment / "bin/pip", "freeze", folder=folder)

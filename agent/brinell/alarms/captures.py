@@ -1,9 +1,10 @@
 """Captured waveforms as a training set."""
 
+import io
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from scipy.io import wavfile
+import soundfile
 
 from brinell.alarms.history import Capture, Cause, History
 from brinell.diagnosis.verdict import NORMAL
@@ -33,7 +34,9 @@ def export_captures(
         folder.mkdir(parents=True, exist_ok=True)
         for number, (frame, row) in enumerate(_waveforms(history, capture), 1):
             name = f"{capture.id}-{number}.wav"
-            wavfile.write(folder / name, round(frame.rate), frame.samples[row])
+            wav = io.BytesIO()  # given a path, soundfile waits for the disk after each file
+            soundfile.write(wav, frame.samples[row], round(frame.rate), "FLOAT", format="WAV")
+            (folder / name).write_bytes(wav.getvalue())
             rows.append(
                 {
                     "path": name,

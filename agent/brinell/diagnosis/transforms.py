@@ -12,6 +12,8 @@ from pydantic import Field
 
 from brinell.arrays import Floats
 from brinell.options import Options
+from brinell.signal import fft
+from brinell.signal.fingerprint import fingerprint
 from brinell.signal.vmd import mode_gains
 from brinell.signal.windows import standardise, tukey
 
@@ -36,7 +38,7 @@ class VmdScales(Transform):
     def __call__(self, windows: Floats, rate: float, rpm: Floats) -> Floats:
         bins = windows.shape[1] // 2
         tapered = standardise(windows) * tukey(windows.shape[1], self.taper)
-        magnitude = np.abs(np.fft.rfft(tapered)[:, :bins]) / (bins * 2**0.5)
+        magnitude = np.abs(fft.rfft(tapered)[:, :bins]) * 2**0.5
         gains = mode_gains(np.square(magnitude), self.modes, self.penalty, self.iterations)
         magnitude *= np.abs(gains.sum(axis=0))
         levels = 1 - np.log(magnitude + self.floor) * (2 / float(np.log(self.floor)))
@@ -50,7 +52,7 @@ class Scalogram(Transform):
     name: Literal["scalogram"] = "scalogram"
 
     def __call__(self, windows: Floats, rate: float, rpm: Floats) -> Floats:
-        from brinell.signal.scalogram import scalogram  # PyWavelets and SciPy are slow to import
+        from brinell.signal.scalogram import scalogram  # PyWavelets is slow to import
 
         return scalogram(windows)
 
@@ -68,8 +70,6 @@ class Fingerprint(Transform):
     stand_in_rpm: float = Field(1800.0, gt=0)  # sets the frequency axis
 
     def __call__(self, windows: Floats, rate: float, rpm: Floats) -> Floats:
-        from brinell.signal.fingerprint import fingerprint  # scipy.fft is slow to import
-
         known = np.isfinite(rpm) & (rpm > 0) & self.use_speed
         revolutions = np.where(known, rpm, self.stand_in_rpm) * (windows.shape[1] / rate / 60)
         fixed, rhythm = fingerprint(windows, revolutions)

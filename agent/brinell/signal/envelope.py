@@ -7,10 +7,11 @@ from typing import TypeVar
 import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
-from scipy import fft
 
 from brinell.arrays import Floats
-from brinell.signal.spectrum import Complexes, Spectrum
+from brinell.signal import fft
+from brinell.signal.fft import Complexes
+from brinell.signal.spectrum import Spectrum
 
 Band = tuple[float, float]  # Hz
 _Bin = TypeVar("_Bin", np.float32, np.complex64)
@@ -45,11 +46,11 @@ def band_envelopes(spectrum: Spectrum, shaft: float, top_order: float) -> Envelo
     shifted = np.zeros((len(bands), size), np.complex64)
     shifted[:, :half], shifted[:, half : 2 * half] = halves[:-1], halves[1:]
     length = round(size * len(spectrum.samples) / spectrum.size)
-    values = np.abs(fft.ifft(shifted, norm="forward", overwrite_x=True)[:, :length])
+    values = np.abs(fft.ifft(shifted)[:, :length])
     values *= values
     mean = values.dot(_inner_mean(length))[:, None]
     values -= mean
-    values *= np.reciprocal(mean + _DUST)
+    values *= np.reciprocal(mean + _DUST / size**2)
     values[:, :_EDGE_SAMPLES] = values[:, -_EDGE_SAMPLES:] = 0
     return Envelopes(values, shaft * length / (size * spectrum.resolution), bands)
 
@@ -72,7 +73,7 @@ def _layout(span: int, resolution: float, top_bin: int) -> tuple[Sequence[Band],
     count = max((n for n in _BAND_COUNTS if 2 * span / (n + 1) >= narrowest), default=1)
     width = 2 * span // ((count + 1) * _BLOCKS) * _BLOCKS
     top_bin = min(top_bin, width)
-    size = fft.next_fast_len(max(width + int(_CLEAN_SHARE * top_bin), 2 * top_bin), real=True)
+    size = fft.fast_size(max(width + int(_CLEAN_SHARE * top_bin), 2 * top_bin))
     step = width * resolution / 2
     return tuple((i * step, (i + 2) * step) for i in range(count)), width // 2, size
 
@@ -104,13 +105,13 @@ def order_spectra(envelopes: Envelopes, orders: Floats, span: float) -> tuple[Fl
     bands, samples = envelopes.values.shape
     pieces = max(round(envelopes.revolutions / span), 1)
     length = samples // pieces
-    size = fft.next_fast_len(2 * length, real=True)  # padded, so no line falls between bins
+    size = fft.fast_size(2 * length)  # padded, so no line falls between bins
     spectra = fft.rfft(envelopes.values[:, : pieces * length].reshape(bands, pieces, length), size)
     nearest = (orders * (size * envelopes.revolutions / samples) + 0.5).astype(np.intp)
     power = np.abs(spectra[:, :, : nearest[-1] + 1])
     power *= power
     power = power.sum(axis=1) if pieces > 1 else power[:, 0]
-    power *= 4 / (pieces * length**2)
+    power *= 4 * size**2 / (pieces * length**2)
     return power.take(nearest, axis=1, mode="clip"), pieces
 
 

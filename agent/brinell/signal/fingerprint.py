@@ -6,9 +6,9 @@ Impacts follow the shaft, so their rhythm is taken on an order axis.
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import fft
 
 from brinell.arrays import Floats
+from brinell.signal import fft
 from brinell.signal.windows import tukey
 
 USABLE = 0.45  # of the sample rate; above it lies the recorder's anti-alias filter
@@ -46,7 +46,7 @@ def fingerprint(windows: Floats, revolutions: Floats) -> tuple[Floats, Floats]:
     bands, width = band_count(length), _band_width(length)
     tapered = _centred(windows) * tukey(length, _TAPER)
     # Scaling by the peak keeps the squares inside float32, whatever the unit.
-    tapered /= np.abs(tapered).max(axis=1, keepdims=True) + np.float32(1e-30)
+    tapered /= np.abs(tapered).max(axis=1, keepdims=True) / length + np.float32(1e-30)
     spectra = fft.rfft(tapered)[:, : bands * width]
     power = np.square(np.abs(spectra)).reshape(count, bands, width) @ np.ones(width, np.float32)
     power += _FLOOR * _mean(power) + _SILENCE
@@ -77,7 +77,7 @@ def _envelopes(spectra: Spectra, parts: int) -> Floats:
     """Windows x parts x time: the envelope of each equal part of the spectrum, with unit RMS."""
     width = spectra.shape[1] // parts
     split = spectra[:, -width * parts :].reshape(len(spectra), parts, width)
-    envelopes = np.abs(fft.ifft(split, fft.next_fast_len(width, real=True))) + _SILENCE
+    envelopes = np.abs(fft.ifft(split, fft.fast_size(width))) + _SILENCE
     envelopes /= np.sqrt(_mean(np.square(envelopes)))
     return np.asarray(envelopes)
 
@@ -98,7 +98,7 @@ def _order_power(
 ) -> Floats:
     """The mean power of the envelope spectrum between each two neighbouring orders."""
     count, parts, length = envelopes.shape
-    lines = fft.rfft(_centred(envelopes), padding * length, norm="forward")
+    lines = fft.rfft(_centred(envelopes), padding * length)
     # Bin k spans k - 1/2 to k + 1/2. Bands past the last bin slide back to end there.
     places = padding * revolutions[:, None, None] * edges + 0.5
     ends = np.minimum(places[..., 1:], lines.shape[2] - 1)

@@ -8,7 +8,8 @@ import numpy as np
 from brinell.arrays import Floats
 from brinell.ingest.frame import Unit
 from brinell.ingest.units import STANDARD_GRAVITY
-from brinell.signal.spectrum import HANN_POWER, Complexes, Spectrum, hann
+from brinell.signal.fft import Complexes
+from brinell.signal.spectrum import HANN_POWER, Spectrum, hann
 
 VELOCITY_TOP = 1000.0  # Hz
 _VELOCITY_BOTTOM = 10.0

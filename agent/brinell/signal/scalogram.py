@@ -4,10 +4,10 @@ from functools import cache, lru_cache
 
 import numpy as np
 import pywt
-from numpy.typing import NDArray
-from scipy import fft
 
 from brinell.arrays import Floats, Ints
+from brinell.signal import fft
+from brinell.signal.fft import Complexes
 from brinell.signal.windows import standardise
 
 WINDOW = 600
@@ -56,7 +56,7 @@ def column_positions(length: int) -> range:
     return range(MARGIN, length - MARGIN, COLUMN_STEP)
 
 
-def coefficients(signals: Floats) -> NDArray[np.complex64]:
+def coefficients(signals: Floats) -> Complexes:
     """What `pywt.cwt` gives at `column_positions`, as signals x rows x columns.
 
     Each wavelet passes a band narrower than the rate of the columns, so a short inverse FFT of
@@ -65,16 +65,17 @@ def coefficients(signals: Floats) -> NDArray[np.complex64]:
     length = signals.shape[1]
     bins, gains = _bands(length)
     spectra = fft.fft(signals, COLUMN_STEP * bins.shape[1])
-    bands = np.take(spectra, bins, axis=1)
-    bands *= gains
-    rows = fft.ifft(bands, overwrite_x=True)
-    return np.asarray(rows[..., : len(column_positions(length))], np.complex64)
+    columns = len(column_positions(length))
+    rows = np.empty((len(signals), SIDE, columns), np.complex64)
+    for index, spectrum in enumerate(spectra):  # one at a time stays in cache
+        rows[index] = fft.ifft(spectrum.take(bins) * gains)[:, :columns]
+    return rows
 
 
 @lru_cache(maxsize=2)
-def _bands(length: int) -> tuple[Ints, NDArray[np.complex64]]:
+def _bands(length: int) -> tuple[Ints, Complexes]:
     """For each row, the FFT bins around its frequency and the wavelet's gain at them."""
-    width = fft.next_fast_len(-(-(length + _REACH) // COLUMN_STEP))
+    width = fft.fast_size(-(-(length + _REACH) // COLUMN_STEP))
     size = COLUMN_STEP * width
     lags = np.arange(-_REACH, _REACH + 1) - column_positions(length).start
     responses = np.zeros((SIDE, size), np.complex64)
@@ -82,12 +83,12 @@ def _bands(length: int) -> tuple[Ints, NDArray[np.complex64]]:
     lowest = np.round(FREQUENCIES * size).astype(np.int64)[:, None] - width // 2
     # Sampling every ninth value folds bin k onto k modulo the width: put each where it lands.
     bins = (lowest + (np.arange(width) - lowest) % width) % size
-    gains = np.take_along_axis(fft.fft(responses), bins, axis=1) / COLUMN_STEP
+    gains = np.take_along_axis(np.fft.fft(responses), bins, axis=1) * width
     return bins, gains.astype(np.complex64)
 
 
 @cache
-def _impulse_responses() -> NDArray[np.complex64]:
+def _impulse_responses() -> Complexes:
     impulse = np.zeros(2 * _REACH + 1)
     impulse[_REACH] = 1
     scales = pywt.frequency2scale(WAVELET, FREQUENCIES)

@@ -4,12 +4,10 @@ from functools import lru_cache
 
 import numpy as np
 from msgspec import Struct
-from numpy.typing import NDArray
-from scipy import fft
 
 from brinell.arrays import Floats
-
-Complexes = NDArray[np.complex64]
+from brinell.signal import fft
+from brinell.signal.fft import Complexes
 
 # Turns a squared bin from `hann`, over the transform's size squared, into a mean square.
 HANN_POWER = 2 / (4**2 * 3 / 8)
@@ -32,7 +30,7 @@ class Spectrum(Struct, frozen=True):
     @classmethod
     def of(cls, samples: Floats, rate: float) -> "Spectrum":
         length = len(samples)
-        size = 2 * fft.next_fast_len((length + 1) // 2, real=True)
+        size = 2 * fft.fast_size((length + 1) // 2)
         padded = np.zeros(size, np.float32)
         scaled, peak = padded[:length], 0.0
         # On arrays of this size, `min`, `max` and `sum` take twice as long.
@@ -63,6 +61,7 @@ def hann(bins: Complexes) -> Complexes:
 def _real_fft(samples: Floats) -> Complexes:
     """As `rfft`, by a complex transform of half the length, which takes a third less time."""
     packed = fft.fft(samples.view(np.complex64))
+    packed *= len(packed)
     bins = np.empty(len(packed) + 1, np.complex64)
     np.conjugate(packed[::-1], out=bins[1:])
     first = packed.item(0)

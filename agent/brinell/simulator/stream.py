@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
-from scipy import fft
 
 from brinell.arrays import Floats
 from brinell.diagnosis.bearing import Part
 from brinell.errors import BrinellError
 from brinell.ingest.frame import Continuity, Frame, Unit
+from brinell.signal.fft import fast_size
 from brinell.simulator.defect import Defect, Doubles
 from brinell.simulator.rig import Rig
 
@@ -126,8 +126,9 @@ class Simulator:
 
     def _resonate(self, force: Doubles, count: int) -> Doubles:
         length = len(force) + len(self._ring)
-        size = fft.next_fast_len(length, real=True)
-        response = fft.irfft(fft.rfft(force, size) * fft.rfft(self._ring, size), size)[:length]
+        size = fast_size(length)
+        spectrum = np.fft.rfft(force, size) * np.fft.rfft(self._ring, size)
+        response = np.fft.irfft(spectrum, size)[:length]
         response[: len(self._tail)] += self._tail
         self._tail = response[count:].copy()
         return np.asarray(response[:count])
