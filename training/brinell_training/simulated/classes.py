@@ -24,6 +24,9 @@ _MIN_SCENES = 20
 _MAX_SAMPLES = 1 << 24  # of each part, so that long windows get fewer scenes
 _WINDOWS_PER_SCENE = 1.5  # leaves room to crop at a higher speed
 _DECOYS_PER_SCENE = 2
+# Scenes bring noise of their own, and much more would bury their fainter defects.
+_NOISE_SHARE = 0.6
+_SNR_DB = (-3.0, 20.0)
 
 
 def add_defects(
@@ -70,7 +73,9 @@ def _scenes(
 
 
 def _with_draws(method: Method, plan: Plan, decoys: Dataset) -> Method:
-    varied = AtTellableSpeeds(method.draw) if isinstance(method.draw, Variation) else method.draw
-    draw = WithRipple(varied, plan)
+    draw = method.draw
+    if isinstance(draw, Variation):
+        draw = AtTellableSpeeds(replace(draw, noise_share=_NOISE_SHARE, snr_db=_SNR_DB))
+    draw = WithRipple(draw, plan)
     strangers = method.strangers and WithDecoys(method.strangers, decoys, draw)
     return replace(method, draw=draw, strangers=strangers)

@@ -11,6 +11,7 @@ from brinell_training.physical.effects import decibels
 
 _UNUSUAL_LOAD_SHARE = 0.35
 _SWAY_DB = 7.0
+_MISALIGNMENT_ORDERS = (2, 3)
 _GRINDING_SHARE = 0.4
 _GRINDING_DB = (-10.0, 6.0)  # over the impacts
 _BALL_SCATTER = (0.2, 0.8)
@@ -86,10 +87,12 @@ class Impacts:
         return Defect(part, rig, self.rng)
 
     def _sway(self, turns: Doubles) -> Doubles:
-        """In dB. Unbalance and unequal balls go round with the shaft and the cage."""
+        """In dB. Unbalance, misalignment and unequal balls go round with the shaft or cage."""
         cage = self.rig.orders.cage
-        cycles = np.outer([1, cage, 1 - cage], turns) + self.rng.random((3, 1))
-        return _SWAY_DB * self.rng.random(3) ** 2 @ np.cos(2 * np.pi * cycles)
+        orders = [1, self.rng.choice(_MISALIGNMENT_ORDERS), cage, 1 - cage]
+        depths, phases = self.rng.random((2, len(orders)))
+        cycles = np.outer(orders, turns) + phases[:, None]
+        return np.asarray(_SWAY_DB * depths**2 @ np.cos(2 * np.pi * cycles))
 
     def _fades(self, turns: Doubles) -> Doubles:
         """In dB. A ball's axis wanders, so its defect meets the races only at times."""

@@ -12,12 +12,14 @@ from brinell.diagnosis.card import Card
 from brinell.diagnosis.transforms import Fingerprint
 from brinell.diagnosis.verdict import NORMAL
 from brinell.signal.fingerprint import band_count
+from brinell_training.fingerprint.gan import NormalToFault
 from brinell_training.method import Fitting, Method
 from brinell_training.simulated.plan import REAL_FAULTS
 
 _SPECTRUM_NOISE = 0.5  # about the chance scatter of a band's log power
 _PACE_WIDTH = 128
 _TIMBRE_WIDTH = 64
+_GAN_STEPS = 1500  # simulated defects vary far more than one real one
 # More windows than usual, and more decay, or the network learns the scenes by heart.
 _FITTING = Fitting(
     1500, batch=128, learning_rate=1e-2, weight_decay=0.5, label_smoothing=0.0, pool=3000
@@ -64,7 +66,12 @@ def with_pace_first(method: Method, labels: Sequence[str], real_faults: Sequence
         bands=bands,
         recorded=[label == NORMAL or label in real_faults for label in labels],
     )
-    return replace(method, network=network, fitting=_FITTING, ignored=0 if real_faults else bands)
+    gans = {
+        name: replace(gan, steps=_GAN_STEPS) if isinstance(gan, NormalToFault) else gan
+        for name, gan in method.gans.items()
+    }
+    ignored = 0 if real_faults else bands
+    return replace(method, network=network, fitting=_FITTING, gans=gans, ignored=ignored)
 
 
 def untrained_network(method: Method, card: Card) -> nn.Module:
