@@ -205,7 +205,7 @@ class Comb:
         lines = self._index(offsets[:, None] + order * self._harmonics)
         amplitudes = np.sqrt(power.take(lines, mode="clip")).sum(axis=1).tolist()
         lower, below, line, above, upper = amplitudes
-        return float(lower - below - above + upper) / (2 * line + _DUST)
+        return float((lower - below - above + upper) / (2 * line + _DUST))
 
     def _train(self, spectra: Spectra, family: Family) -> Train:
         amplitudes = np.sqrt(spectra.power[family.band])
