@@ -8,7 +8,7 @@ import logging
 import time
 from collections import Counter
 from dataclasses import dataclass, replace
-from itertools import cycle
+from itertools import cycle, product
 from pathlib import Path
 from statistics import mean
 from tempfile import TemporaryDirectory
@@ -35,6 +35,8 @@ from tests.support.recordings import recordings
 COLUMNS = ("path", "label", "start", "end", "rpm", "bpfo", "bpfi", "bsf")
 HEALTHY_SECONDS = 3.0  # that the variant task takes from each other condition
 PARTS_BY_PREFIX = {"IR": Part.INNER_RACE, "OR": Part.OUTER_RACE, "B0": Part.BALL}
+WEAK_RECALL = 0.95
+SURE = 0.9
 HOUR_MINUTES = {NORMAL: 45, **dict.fromkeys(Part, 5)}
 HOUR_RATE = 25_600
 
@@ -88,7 +90,22 @@ def score(title, models, entries):
     accuracies = [each.confusion.balanced_accuracy for each in results]
     unknown = [each.unknown_share for each in results]
     print(f"{title}: {figures(accuracies)}; unknown {figures(unknown)}")
+    recalls = np.mean([each.confusion.recall for each in results], axis=0)
+    for label, recall in zip(results[0].confusion.labels, recalls, strict=True):
+        if recall < WEAK_RECALL:
+            print(f"  {label}: {recall:.0%}")
     return 1 - mean(accuracies)
+
+
+def confidences(models, entries):
+    """How often a measurement's label is right, by the confidence that comes with it."""
+    sure, unsure = [], []
+    for model, entry in product(models, entries):
+        for (opinion,) in model.classify(list(measurements(entry.frames()))):
+            if opinion.label != UNKNOWN:
+                group = sure if opinion.confidence >= SURE else unsure
+                group.append(opinion.label == entry.label)
+    return f"right {sum(sure)}/{len(sure)} from {SURE} up, {sum(unsure)}/{len(unsure)} below"
 
 
 def scarce(bench):
@@ -98,6 +115,7 @@ def scarce(bench):
         score(f"{rig} same", models, task(rig, "same"))
         score(f"{rig} other", models, task(rig, "other"))
         score(f"{rig} other, no rpm", models, without_speed(task(rig, "other")))
+        print(f"{rig} other: {confidences(models, task(rig, 'other'))}")
         with TemporaryDirectory() as folder:
             noisy = list(at_0_db(task(rig, "same"), models[0].card.sample_rate, folder))
             score(f"{rig} 0 dB", models, noisy)

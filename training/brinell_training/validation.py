@@ -20,7 +20,12 @@ from brinell_training.method import Draw, Task
 from brinell_training.physical.variation import Variation
 
 STRESS = Variation(
-    speed_share=0.5, max_speed_ratio=1.5, mounting_db=3.0, swell_db=2.0, snr_db=(0.0, 20.0)
+    speed_share=0.5,
+    max_speed_ratio=1.5,
+    mounting_db=3.0,
+    swell_db=2.0,
+    noise_share=0.6,
+    snr_db=(0.0, 20.0),
 )
 TIE_ERRORS = 2.0  # standard errors of the difference in log loss
 TIE_LOSS = 0.01

@@ -7,7 +7,7 @@ from brinell.signal.fingerprint import IMPULSIVENESS_FEATURES
 
 _SPECTRUM_NOISE = 0.4  # about the chance scatter of a band's log power
 _OTHER_NOISE = 0.1
-_NO_RHYTHM_SHARE = 0.5
+_NO_RHYTHM_SHARE = 0.2
 
 
 class Blur(nn.Module):

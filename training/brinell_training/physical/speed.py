@@ -43,7 +43,7 @@ def structure(spectra: Spectra) -> Spectra:
     """The resonances that shaped each spectrum, as a minimum-phase filter."""
     magnitude = np.abs(spectra)
     top = int(2 * USABLE * spectra.shape[1])
-    magnitude[:, top:] = magnitude[:, top - top // 25 : top].mean(axis=1, keepdims=True)
+    magnitude[:, top:] = magnitude[:, top - max(1, top // 25) : top].mean(axis=1, keepdims=True)
     floor = _FLOOR * magnitude.mean(axis=1, keepdims=True) + np.float32(1e-20)
     cepstrum = fft.irfft(np.log(magnitude + floor))
     kept = min(_RING_SAMPLES, cepstrum.shape[1] // 4)

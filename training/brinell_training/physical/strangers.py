@@ -17,6 +17,7 @@ from brinell_training.physical.variation import Variation
 _IMPACTS_PER_SECOND = (10.0, 400.0)
 _FAULT_DB = (-3.0, 20.0)  # over the healthy signal
 _MAX_TONES = 12
+_HISS_SHARE = 0.1  # a dead sensor's white noise, which a noisy healthy window comes close to
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,10 @@ class Strangers:
         rows = kinds == 3  # noise, with or without tones
         noise = effects.white_noise(spectra[rows].shape, rng)
         spectra[rows] = unit_power(noise * colours[rows]) + _tones(rows.sum(), length, rng)
-        return self.variation.sensed(unit_power(spectra), rpm, labels, length, rng)
+        windows = self.variation.sensed(unit_power(spectra), rpm, labels, length, rng)
+        rows = rng.random(len(labels)) < _HISS_SHARE
+        windows.samples[rows] = rng.standard_normal((rows.sum(), length), np.float32)
+        return windows
 
 
 def _impacts(count: int, length: int, rate: float, rng: np.random.Generator) -> Spectra:

@@ -31,8 +31,8 @@ class Variation:
     mounting_db: float = 5.0
     chain_share: float = 0.3
     swell_db: float = 8.0
-    noise_share: float = 0.6
-    snr_db: tuple[float, float] = (-3.0, 20.0)
+    noise_share: float = 0.75
+    snr_db: tuple[float, float] = (-4.0, 12.0)
     rpm_error: float = 0.008  # standard deviation of the reported speed, as a share
     no_rpm_share: float = 0.25
 
