@@ -11,7 +11,6 @@ from brinell_training.physical.effects import decibels
 
 _UNUSUAL_LOAD_SHARE = 0.35
 _SWAY_DB = 7.0
-_MISALIGNMENT_ORDERS = (2, 3)
 _GRINDING_SHARE = 0.4
 _GRINDING_DB = (-10.0, 6.0)  # over the impacts
 _BALL_SCATTER = (0.2, 0.8)
@@ -21,7 +20,7 @@ _BALL_FADE_TURNS = (1.0, 8.0)
 _DECOY_ORDERS = (0.3, 20.0)
 _NEAR_MISSES = (0.7, 1.4)  # of a fault order
 _SHAFT_ORDERS = (1, 1, 1, 2, 2, 3, 4, 5, 6, 7, 8, 9, 10, 12)  # rubs, then vanes and lobes
-_DECOY_DISTANCE = 0.09  # from any fault order, as a share; slip and a wrong speed reach that far
+_DECOY_DISTANCE = 0.08  # from any fault order, as a share; slip and a wrong speed reach that far
 _KNOCK_ORDERS = (0.1, 4.0)
 _KNOCK_JITTER = 0.7
 
@@ -87,9 +86,9 @@ class Impacts:
         return Defect(part, rig, self.rng)
 
     def _sway(self, turns: Doubles) -> Doubles:
-        """In dB. Unbalance, misalignment and unequal balls go round with the shaft or cage."""
+        """In dB. Unbalance and unequal balls go round with the shaft and the cage."""
         cage = self.rig.orders.cage
-        orders = [1, self.rng.choice(_MISALIGNMENT_ORDERS), cage, 1 - cage]
+        orders = [1, cage, 1 - cage]
         depths, phases = self.rng.random((2, len(orders)))
         cycles = np.outer(orders, turns) + phases[:, None]
         return np.asarray(_SWAY_DB * depths**2 @ np.cos(2 * np.pi * cycles))

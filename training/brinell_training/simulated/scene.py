@@ -13,7 +13,7 @@ from brinell_training.physical.effects import colour, decibels, white_noise
 from brinell_training.simulated.impacts import Impacts
 from brinell_training.simulated.tones import random_tones
 
-_SPEED_ERROR = 0.035  # of a nameplate speed
+_SPEED_ERROR = 0.025  # of a nameplate speed
 _IMPACTS_DB = (-6.0, 30.0)  # over the healthy signal
 _ROUGHNESS_DB = (-25.0, 0.0)  # steady noise from the worn surface, over the impacts
 _DENT_SHARE = 0.5
