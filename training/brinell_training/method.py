@@ -68,6 +68,7 @@ class Method:
     draw: Draw = GENTLE  # the classifier's real windows; `Dataset.crops` leaves them as they are
     # Windows like none of the classes. In training mode the network gives them one more logit.
     strangers: Draw | None = None
+    familiar_share: float = 0.98  # of known windows, at least, that are not called `unknown`
     gan_is_the_method: bool = True  # if not, the GAN stays only where it does no harm
     tailor: Tailor | None = None
     ignored: int = 0  # leading features by which the network cannot tell faults apart

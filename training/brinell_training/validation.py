@@ -29,7 +29,6 @@ STRESS = Variation(
 )
 TIE_ERRORS = 2.0  # standard errors of the difference in log loss
 TIE_LOSS = 0.01
-FAMILIAR_SHARE = 0.98  # of single windows, which scatter more than whole measurements
 _WINDOWS = 1500
 _MIN_PER_CLASS = 30
 _TEMPERATURES = (0.5, 10.0)
@@ -95,7 +94,7 @@ class Validation:
         temperature = best_temperature(scores.logits, samples.labels)
         if not self.held.method.strangers:
             return Calibration(temperature=temperature)
-        limit = max(0.0, float(np.quantile(scores.novelty, FAMILIAR_SHARE)))
+        limit = max(0.0, float(np.quantile(scores.novelty, self.held.method.familiar_share)))
         return Calibration(temperature=temperature, max_novelty=limit)
 
     @cached_property
