@@ -26,8 +26,11 @@ log = logging.getLogger(__name__)
 WINDOW_SECONDS = 0.2
 SHORTEST_SECONDS = 0.04  # to which the window shrinks, unasked, for short recordings
 _HOPS_PER_WINDOW = 16
+_PLENTY = 25  # windows in a typical class
+# Plenty of recordings include faint faults. Heavy noise would make those look healthy, and so
+# teach the network to doubt a healthy machine.
+_LESS_NOISE = Variation(noise_share=0.6, snr_db=(-3.0, 20.0))
 # Each further step on a few windows learns more of their accidents, so steps grow with the data.
-_STEPS_ON_ONE_WINDOW = 400
 _MAX_STEPS = 2000
 _USUAL_CLASSES = 10
 _FITTING = Fitting(
@@ -59,14 +62,17 @@ def _tailored(shortest: int, data: Dataset, window: int) -> Method:
             "not every row has an rpm, so the model will ignore speed and bear changes less"
         )
         transform = Fingerprint(use_speed=False)
-    fitting = replace(_FITTING, steps=_steps(data, window))
-    return replace(_method(window, transform), fitting=fitting)
+    windows = median_low(data.seconds().tolist()) * data.rate / window
+    return replace(
+        _method(window, transform),
+        fitting=replace(_FITTING, steps=_steps(windows, len(data.labels))),
+        draw=_LESS_NOISE if windows >= _PLENTY else Variation(),
+    )
 
 
-def _steps(data: Dataset, window: int) -> int:
-    windows = max(1.0, median_low(data.seconds().tolist()) * data.rate / window)
-    crowding = max(1.0, len(data.labels) / _USUAL_CLASSES)
-    return round(min(_MAX_STEPS, _STEPS_ON_ONE_WINDOW * math.sqrt(windows)) * crowding)
+def _steps(windows: float, classes: int) -> int:
+    steps = _MAX_STEPS * math.sqrt(min(max(windows, 1), _PLENTY) / _PLENTY)
+    return round(steps * max(1, classes / _USUAL_CLASSES))
 
 
 def _method(window: int, transform: Fingerprint, tailor: Tailor | None = None) -> Method:
