@@ -20,6 +20,7 @@ _SPECTRUM_NOISE = 0.5  # about the chance scatter of a band's log power
 _PACE_WIDTH = 128
 _TIMBRE_WIDTH = 64
 _GAN_STEPS = 1500  # simulated defects vary far more than one real one
+_FAMILIAR_SHARE = 0.85  # some defects are too faint to hear, and must not vouch for strangers
 # More windows than usual, and more decay, or the network learns the scenes by heart.
 _FITTING = Fitting(
     1500, batch=128, learning_rate=1e-2, weight_decay=0.5, label_smoothing=0.0, pool=3000
@@ -70,8 +71,14 @@ def with_pace_first(method: Method, labels: Sequence[str], real_faults: Sequence
         name: replace(gan, steps=_GAN_STEPS) if isinstance(gan, NormalToFault) else gan
         for name, gan in method.gans.items()
     }
-    ignored = 0 if real_faults else bands
-    return replace(method, network=network, fitting=_FITTING, gans=gans, ignored=ignored)
+    return replace(
+        method,
+        network=network,
+        fitting=_FITTING,
+        gans=gans,
+        familiar_share=_FAMILIAR_SHARE,
+        ignored=0 if real_faults else bands,
+    )
 
 
 def untrained_network(method: Method, card: Card) -> nn.Module:
