@@ -126,7 +126,7 @@ def describe(labels):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rigs", nargs="+", default=[*RIGS, "ims"])
-    parser.add_argument("--seeds", nargs="+", type=int, default=[0, 1])
+    parser.add_argument("--seeds", nargs="+", type=int, default=[0])
     arguments = parser.parse_args()
     torch.set_num_threads(1)
     gan = next(iter(find_method(RunOptions()).gans))

@@ -21,6 +21,7 @@ from brinell_training.session import Session
 from brinell_training.simulated.classes import RECORDING, add_defects
 from brinell_training.simulated.network import PaceFirst
 from brinell_training.simulated.plan import plan_simulation, wanted_window
+from brinell_training.simulated.scene import Scene
 from brinell_training.splits import split_dataset
 from tests.support import disturbances
 from tests.support.plant import RATE, burst
@@ -65,7 +66,7 @@ def said(model, frames):
 def model(tmp_path_factory):
     folder = tmp_path_factory.mktemp("healthy")
     manifest = record(folder, *[("normal", running("normal", seed)) for seed in range(2)])
-    brinell("train", manifest, "--out", folder, "--effort=0.3", "--augment=oversample")
+    brinell("train", manifest, "--out", folder, "--effort=0.3", "--augment=normal-to-fault")
     return folder / "model.onnx"
 
 
@@ -99,6 +100,9 @@ class TestAModelOfHealthySignalAlone:
         frames = [burst(healthy + trouble(RIG, RATE, RATE, rng), rpm=RIG.rpm) for _ in range(5)]
         assert not set(said(model, frames)) & set(PARTS)
 
+    def test_has_learned_from_the_gan_too(self, model):
+        assert Classifier.load(model).card.generated_samples > 0
+
     def test_says_that_it_has_seen_no_real_fault(self, model):
         facts = Classifier.load(model).card.training
         assert (facts["real_faults"], set(facts["simulated_faults"])) == ([], set(PARTS))
@@ -109,7 +113,9 @@ class TestAModelOfHealthySignalAlone:
 def test_a_real_fault_joins_in_though_it_shows_no_pace(tmp_path):
     worn = replace(RIG, resonances=(Resonance(1500.0), Resonance(4800.0)))
     takes = [("normal", running("normal", 0)), ("Ball", running("normal", 1, rig=worn))]
-    card = train(record(tmp_path, *takes), tmp_path, RunOptions(effort=0.2)).card
+    card = train(
+        record(tmp_path, *takes), tmp_path, RunOptions(effort=0.2, augment="oversample")
+    ).card
     assert card.labels == ("normal", "Ball", "inner_race", "outer_race")
     assert card.training["real_faults"] == ["Ball"]
     assert "no real fault of inner_race, outer_race." in card.training["note"]
@@ -133,7 +139,18 @@ def test_no_healthy_sample_lies_under_defects_on_both_sides(tmp_path, recordings
         assert {bool(each.samples.any()) for each in simulated} == {sounding}
 
 
+@pytest.mark.parametrize(("rate", "rpm"), [(1600, 120), (48_000, 20_000)])
+def test_scenes_keep_the_healthy_level_on_slow_and_fast_machines(rate, rpm):
+    rng = np.random.default_rng(0)
+    healthy = 3e-5 * rng.standard_normal(rate * 600 // rpm, np.float32)
+    for _ in range(30):
+        scene = Scene(healthy, rate, rpm, RIG.orders, rng)
+        for samples in (scene.with_decoy(), *map(scene.with_defect, Part)):
+            assert samples.std() == pytest.approx(healthy.std(), rel=1e-3)
+
+
 def test_the_spectrum_speaks_only_for_recorded_classes():
+    torch.manual_seed(0)
     network = PaceFirst(3, inputs=20, bands=12, recorded=[True, False, True]).eval()
     features = torch.randn(1, 20).repeat(2, 1)
     features[1, :12] += 1
