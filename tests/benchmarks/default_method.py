@@ -135,7 +135,8 @@ def variant(bench):
             ]
             errors[augment] = score(f"{rig} variant, {augment}", models, test)
         without, with_gan = errors.values()
-        print(f"{rig} variant: the GAN removes {1 - with_gan / max(without, 1e-9):.0%} of errors")
+        removed = 1 - with_gan / without if without else 0.0
+        print(f"{rig} variant: the GAN removes {removed:z.0%} of errors")
 
 
 def labels_of(model, frames):

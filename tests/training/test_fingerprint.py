@@ -18,8 +18,10 @@ from brinell_training import run
 from brinell_training.dataset import Dataset, Segment
 from brinell_training.fingerprint.network import Blur
 from brinell_training.folder import RunFolder
+from brinell_training.method import Task
 from brinell_training.methods import find_method
 from brinell_training.options import RunOptions
+from brinell_training.session import Session
 from brinell_training.validation import Contest, Trial, best_temperature
 
 RATE = 12_000
@@ -185,6 +187,26 @@ def test_a_window_that_is_asked_for_is_kept_or_refused(learn):
         learn(recordings, window=0.6)
     with pytest.raises(BrinellError, match="--window must be at least"):
         learn(recordings, window=0.001)
+
+
+def test_generated_faults_resemble_real_ones_at_a_speed_that_was_recorded_only_healthy():
+    labels = tuple(FAULTS)
+
+    def data(*rows):
+        segments = [
+            Segment(bursts(FAULTS[name], rpm=rpm)[0].samples[0], labels.index(name), rpm=rpm)
+            for name, rpm in rows
+        ]
+        return Dataset(labels, RATE, tuple(segments), RATE)
+
+    method = find_method(RunOptions(physical=False))
+    taught = data((NORMAL, 1200), *((name, 1800) for name in FAULTS))
+    made = method.gans["normal-to-fault"](Task(method, taught, Session(effort=0.1))).samples
+    real = Task(method, data(*((name, 1200) for name in FAULTS)), Session()).real
+    centres = np.stack([real.of(label).mean(axis=0) for label in range(len(FAULTS))])
+    nearest = np.linalg.norm(made.features[:, None] - centres, axis=2).argmin(axis=1)
+    assert set(made.labels) == {1, 2}
+    assert (nearest == made.labels).mean() > 0.9
 
 
 def test_more_data_gets_more_steps():

@@ -109,8 +109,8 @@ def _order_power(
     bins = bounds.astype(np.intp)
     flat = bins + power.shape[2] * np.arange(count * parts).reshape(count, parts, 1)
     totals = below.take(flat) + (bounds - bins).astype(np.float32) * power.take(flat)
-    between: Floats = np.maximum(totals[1] - totals[0], 0)
-    return between * (padding**2 / widths).astype(np.float32)
+    between = np.maximum(totals[1] - totals[0], 0)
+    return np.asarray(between * (padding**2 / widths).astype(np.float32))
 
 
 def _mean(values: Floats) -> Floats:

@@ -33,7 +33,8 @@ def crop_spectra(
     for start in range(0, len(segments), _ROWS_PER_SPEED):
         rows = slice(start, start + _ROWS_PER_SPEED)
         taken = fft.next_fast_len(round(length * speeds[start]))
-        source = fft.rfft(np.stack([_crop(each.samples, taken, rng) for each in segments[rows]]))
+        crops = np.stack([_crop(each.samples, taken, rng) for each in segments[rows]])
+        source = np.asarray(fft.rfft(crops), np.complex64)
         spectra[rows] = shift(source, spectra.shape[1])
         rpm[rows] *= taken / length
     return spectra, rpm
