@@ -124,7 +124,7 @@ class Bench:
         for name in PUBLISHED:
             model = self.folder / f"{name}.onnx"
             model.write_bytes(untrained_model(name, "compact"))
-            ours = show(f"agent with compact {name}", self.cost(Load(100), model))
+            ours = show(f"agent with compact {name}", self.cost(Load(150), model))
             print(f"  the agent carries {self.published(name) / ours:.0f} times as many")
 
     def inputs(self):

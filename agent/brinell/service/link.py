@@ -22,7 +22,7 @@ from brinell.service.settings import MqttSettings
 
 RECONNECT_SECONDS = (1, 8)
 GOODBYE_SECONDS = 2.0
-LINGER_SECONDS = 0.045  # half of the time within which a state should be out
+LINGER_SECONDS = 0.035  # a third of the time within which a state should be out
 SHORT_LIFE_SECONDS = 5.0
 MAX_WAITING_COMMANDS = 10_000
 MAX_COMMAND_BYTES = 4096
