@@ -28,7 +28,15 @@ def imported_by(module):
 
 
 def test_the_agent_imports_nothing_of_the_training_side():
-    training = {"torch", "onnx", "scipy", "sklearn", "matplotlib", "brinell_training", "brinell_export"}
+    training = {
+        "torch",
+        "onnx",
+        "scipy",
+        "sklearn",
+        "matplotlib",
+        "brinell_training",
+        "brinell_export",
+    }
     assert not training & imported_by("brinell.service.agent")
 
 
