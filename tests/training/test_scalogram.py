@@ -141,7 +141,7 @@ def test_a_resumed_gan_makes_the_same_images(tmp_path):
 def test_the_method_trains_exports_reports_and_serves(tmp_path):
     seconds = {"normal": 1.0, "gear": 0.4, "pump": 0.4}
     manifest = write_tones(tmp_path, [{"label": k, "seconds": v} for k, v in seconds.items()])
-    train(manifest, tmp_path / "run", RunOptions(method="scalogram", effort=0.02))
+    train(manifest, tmp_path / "run", RunOptions(method="scalogram", effort=0.04))
 
     classifier = Classifier.load(tmp_path / "run" / "model.onnx")
     assert classifier.card.augmenter == "dual-branch"
