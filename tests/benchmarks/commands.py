@@ -22,9 +22,9 @@ from tests.support.broker import Mosquitto
 from tests.support.files import as_arguments
 from tests.support.load import RIG
 from tests.support.meter import metered
+from tests.support.plant import ORDERS, RATE
 
-RATE = 12_000
-MACHINE = as_arguments({"rpm": RIG.rpm, "bpfo": 3.5848, "bpfi": 5.4152, "bsf": 2.3568})
+MACHINE = as_arguments({"rpm": RIG.rpm, **ORDERS})
 LABELS = ("normal", *Part)
 
 

@@ -12,6 +12,7 @@ from brinell.options import Options
 METADATA_KEY = "brinell"
 FORMAT_VERSION = 1
 MAX_WINDOW = 1 << 20
+REAL_FAULTS, SIMULATED_FAULTS = "real_faults", "simulated_faults"  # keys of `training`
 
 
 class Calibration(Options):
@@ -52,7 +53,7 @@ class Card(Options):
         def listed(key: str) -> bool:
             return isinstance(labels := self.training.get(key), list) and label in labels
 
-        return listed("simulated_faults") and not listed("real_faults")
+        return listed(SIMULATED_FAULTS) and not listed(REAL_FAULTS)
 
     @classmethod
     def parse(cls, text: str) -> Self:

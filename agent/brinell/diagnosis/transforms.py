@@ -75,5 +75,8 @@ class Fingerprint(Transform):
         fixed, rhythm = fingerprint(windows, revolutions)
         return np.concatenate([fixed, rhythm * known[:, None], rhythm * ~known[:, None]], axis=1)
 
+    def feature_count(self, window: int) -> int:
+        return int(self(np.zeros((1, window), np.float32), window, np.ones(1, np.float32)).shape[1])
+
 
 AnyTransform = Annotated[Fingerprint | Scalogram | VmdScales, Field(discriminator="name")]

@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import partial
 from statistics import median, median_low
 
-import numpy as np
 from scipy import fft
 
 from brinell.diagnosis.transforms import Fingerprint
@@ -76,7 +75,7 @@ def _steps(windows: float, classes: int) -> int:
 
 
 def _method(window: int, transform: Fingerprint, tailor: Tailor | None = None) -> Method:
-    inputs = transform(np.zeros((1, window), np.float32), window, np.ones(1, np.float32)).shape[1]
+    inputs = transform.feature_count(window)
     return Method(
         window=window,
         hop=window // _HOPS_PER_WINDOW,

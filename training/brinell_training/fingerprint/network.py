@@ -35,20 +35,29 @@ class Perceptron(nn.Module):
 
     def __init__(self, classes: int, inputs: int, bands: int, width: int = 128) -> None:
         super().__init__()
-        self.hidden = nn.Sequential(
-            Blur(bands),
-            nn.Linear(inputs, width, bias=False),
-            nn.BatchNorm1d(width),
-            nn.ReLU(),
-            nn.Linear(width, width),
-            nn.ReLU(),
-        )
+        self.hidden = nn.Sequential(Blur(bands), *hidden_layers(inputs, width))
         self.known = nn.Linear(width, classes)
         self.strange = nn.Linear(width, 1)
 
     def forward(self, features: Tensor) -> Tensor | tuple[Tensor, Tensor]:
         hidden = self.hidden(features)
-        logits, strange = self.known(hidden), self.strange(hidden)
-        if self.training:
-            return torch.cat([logits, strange], dim=1)
-        return logits, strange[:, 0] - logits.amax(dim=1)
+        return with_strangers(self.known(hidden), self.strange(hidden), self.training)
+
+
+def hidden_layers(inputs: int, width: int) -> nn.Sequential:
+    return nn.Sequential(
+        nn.Linear(inputs, width, bias=False),
+        nn.BatchNorm1d(width),
+        nn.ReLU(),
+        nn.Linear(width, width),
+        nn.ReLU(),
+    )
+
+
+def with_strangers(
+    logits: Tensor, strange: Tensor, training: bool
+) -> Tensor | tuple[Tensor, Tensor]:
+    """One more logit in training, and otherwise the logits and the novelty."""
+    if training:
+        return torch.cat([logits, strange], dim=1)
+    return logits, strange[:, 0] - logits.amax(dim=1)

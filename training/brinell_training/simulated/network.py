@@ -4,17 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
-from brinell.diagnosis.card import Card
+from brinell.diagnosis.card import REAL_FAULTS, Card
 from brinell.diagnosis.transforms import Fingerprint
 from brinell.diagnosis.verdict import NORMAL
 from brinell.signal.fingerprint import band_count
 from brinell_training.fingerprint.gan import NormalToFault
+from brinell_training.fingerprint.network import hidden_layers, with_strangers
 from brinell_training.method import Fitting, Method
-from brinell_training.simulated.plan import REAL_FAULTS
 
 _SPECTRUM_NOISE = 0.5  # about the chance scatter of a band's log power
 _PACE_WIDTH = 128
@@ -39,8 +38,8 @@ class PaceFirst(nn.Module):
         super().__init__()
         self.bands = bands
         self.register_buffer("recorded", torch.tensor(recorded, dtype=torch.float32))
-        self.timbre = _hidden(bands, _TIMBRE_WIDTH).append(nn.Linear(_TIMBRE_WIDTH, classes))
-        self.pace = _hidden(inputs - bands, _PACE_WIDTH)
+        self.timbre = hidden_layers(bands, _TIMBRE_WIDTH).append(nn.Linear(_TIMBRE_WIDTH, classes))
+        self.pace = hidden_layers(inputs - bands, _PACE_WIDTH)
         self.known = nn.Linear(_PACE_WIDTH, classes)
         self.strange = nn.Linear(_PACE_WIDTH, 1)
 
@@ -49,21 +48,17 @@ class PaceFirst(nn.Module):
         if self.training:
             spectrum = spectrum.add(torch.randn_like(spectrum), alpha=_SPECTRUM_NOISE)
         logits = self.known(pace) + self.timbre(spectrum) * self.recorded
-        strange = self.strange(pace)
-        if self.training:
-            return torch.cat([logits, strange], dim=1)
-        return logits, strange[:, 0] - logits.amax(dim=1)
+        return with_strangers(logits, self.strange(pace), self.training)
 
 
 def with_pace_first(method: Method, labels: Sequence[str], real_faults: Sequence[object]) -> Method:
     """The papers' methods keep their own networks."""
     if not isinstance(method.transform, Fingerprint):
         return method
-    silence = np.zeros((1, method.window), np.float32)
     bands = band_count(method.window)
     network = partial(
         PaceFirst,
-        inputs=method.transform(silence, method.window, np.ones(1, np.float32)).shape[1],
+        inputs=method.transform.feature_count(method.window),
         bands=bands,
         recorded=[label == NORMAL or label in real_faults for label in labels],
     )
@@ -86,13 +81,3 @@ def untrained_network(method: Method, card: Card) -> nn.Module:
     if isinstance(real_faults := card.training.get(REAL_FAULTS), list):
         method = with_pace_first(method, card.labels, real_faults)
     return method.network(len(card.labels))
-
-
-def _hidden(inputs: int, width: int) -> nn.Sequential:
-    return nn.Sequential(
-        nn.Linear(inputs, width, bias=False),
-        nn.BatchNorm1d(width),
-        nn.ReLU(),
-        nn.Linear(width, width),
-        nn.ReLU(),
-    )

@@ -9,19 +9,19 @@ from statistics import median
 from pydantic import JsonValue
 
 from brinell.diagnosis.bearing import Orders, Part
+from brinell.diagnosis.card import REAL_FAULTS, SIMULATED_FAULTS
 from brinell.diagnosis.verdict import NORMAL
 from brinell.errors import BrinellError
 from brinell.ingest.manifest import ORDERS
+from brinell.ingest.segmenter import SHORTEST_SECONDS
 from brinell_training.dataset import Dataset, Segment
 from brinell_training.options import DEFAULT_METHOD, RunOptions
 
-REAL_FAULTS = "real_faults"  # a key of the card
 HEALTHY = 0  # `normal` is always the first label
 MIN_IMPACTS = 4  # of the slowest defect in a window; fewer show no pace
 MAX_IMPACT_SHARE = 0.1  # of the sample rate; faster impacts run into each other
 MAX_ORDER = 16.0  # where the fingerprint's order axis ends
 ORDER_TOLERANCE = 1.02  # between rows, as rounding gives
-_STREAM_SECONDS = 0.9  # the shortest measurement of a continuous stream
 _WINDOW_SECONDS = 0.45  # two to a measurement
 _SLOW_WINDOW_SECONDS = 0.8
 _AMPLE_IMPACTS = 12
@@ -50,7 +50,7 @@ class Plan:
         """For the card."""
         return {
             REAL_FAULTS: list(self.real_faults),
-            "simulated_faults": list(self.labels.values()),
+            SIMULATED_FAULTS: list(self.labels.values()),
             "note": self.warning,
         }
 
@@ -125,7 +125,7 @@ def _check_pace(orders: Orders, speeds: Sequence[float], window: int, rate: floa
     needed = MIN_IMPACTS / (slowest * median(speeds) / 60)
     if needed > window / rate:
         enough = math.ceil(needed * 100) / 100
-        bursts = ", and send the agent bursts that long" if enough > _STREAM_SECONDS else ""
+        bursts = ", and send the agent bursts that long" if enough > SHORTEST_SECONDS else ""
         raise _ObstacleError(
             f"at {median(speeds):g} rpm a window holds fewer than {MIN_IMPACTS} impacts; "
             f"use the default method with --window {enough:g} or more{bursts}"
