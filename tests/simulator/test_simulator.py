@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from scipy.signal import hilbert
 
 from brinell.errors import BrinellError
-from brinell.simulator import Orders, Part, Rig, Simulator, fault_signal
+from brinell.simulator import Orders, Part, Rig, Simulator
+from tests.support.faults import fault_signal
 
 RATE = 12_000
 EXACT = Rig(slip=0, jitter=0)

@@ -7,7 +7,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from brinell.simulator import Orders, fault_signal
+from brinell.simulator import Orders
+from tests.support.faults import fault_signal
 
 
 def _tones(frequencies, peaks, rate, count, rng):

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
+
+from brinell.arrays import Doubles, Ints
 
 GRID = 1000  # steps across and down a plot
 _MOST_STEPS_ACROSS = 6.5  # between labels that still fit a phone
-
-Doubles = NDArray[np.float64]
 
 
 class Tick(NamedTuple):
@@ -71,7 +71,7 @@ class Axis:
     def share(self, value: float) -> float:
         return (value - self.low) / (self.high - self.low)
 
-    def steps(self, values: ArrayLike) -> NDArray[np.int64]:
+    def steps(self, values: ArrayLike) -> Ints:
         """The nearest places on the grid."""
         scaled = (np.asarray(values, np.float64) - self.low) * (GRID / (self.high - self.low))
         return np.rint(scaled).astype(np.int64)

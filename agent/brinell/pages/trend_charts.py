@@ -7,8 +7,9 @@ from itertools import groupby
 import numpy as np
 
 from brinell.alarms.history import TrendPoint
+from brinell.arrays import Doubles
 from brinell.diagnosis.verdict import Status
-from brinell.pages.chart import GRID, Axis, Chart, Doubles, Span, trace
+from brinell.pages.chart import GRID, Axis, Chart, Span, trace
 from brinell.pages.words import indicator_unit, time_unit
 
 TRENDED = {

@@ -1,12 +1,10 @@
 """The impacts of one bearing defect."""
 
 import numpy as np
-from numpy.typing import NDArray
 
+from brinell.arrays import Doubles
 from brinell.diagnosis.bearing import Part
 from brinell.simulator.rig import Rig
-
-Doubles = NDArray[np.float64]
 
 _UNLOADED_STRENGTH = 0.1  # a defect outside the load zone is still struck, lightly
 _BALL_ON_INNER_RACE = 0.6  # such impacts reach the housing through the ball, weakened

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
+from brinell.arrays import Doubles
 from brinell.diagnosis.bearing import Orders
 
 BEARING_6205 = Orders(bpfo=3.5848, bpfi=5.4152, bsf=2.3568)
@@ -57,7 +57,7 @@ class Rig:
             load_zone=rng.uniform(0.3, 0.7),
         )
 
-    def ring(self, rate: float) -> NDArray[np.float64]:
+    def ring(self, rate: float) -> Doubles:
         """The structure's response to one impact, as a sensor at `rate` sees it; unit energy."""
         modes = [mode for mode in self.resonances if mode.frequency < _USABLE_BAND * rate]
         if not modes:

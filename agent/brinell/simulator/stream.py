@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from brinell.arrays import Floats
+from brinell.arrays import Doubles, Floats
 from brinell.diagnosis.bearing import Part
 from brinell.errors import BrinellError
 from brinell.ingest.frame import Continuity, Frame, Unit
 from brinell.signal.fft import fast_size
-from brinell.simulator.defect import Defect, Doubles
+from brinell.simulator.defect import Defect
 from brinell.simulator.rig import Rig
 
 # Severity by part: the RMS that the defect adds, as a multiple of the healthy random vibration.

@@ -3,15 +3,12 @@
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
-from brinell.arrays import Ints
+from brinell.arrays import Doubles, Ints
 from brinell.errors import BrinellError
 from brinell.ingest.files.headers import SECONDS_PER
 from brinell.ingest.files.source import Values
 from brinell.ingest.frame import MAX_RATE, MIN_RATE
-
-Doubles = NDArray[np.float64]
 
 DAY = 86_400.0
 UNIX_SECONDS = (9e8, 4e9)  # 1998 to 2096: a time this large shows its unit by its size
