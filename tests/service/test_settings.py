@@ -1,5 +1,6 @@
 import pytest
 
+from brinell.alarms.store import SensorRecord
 from brinell.errors import BrinellError
 from brinell.service.settings import load_settings
 
@@ -74,3 +75,13 @@ def test_errors_never_show_a_password(load, line):
     with pytest.raises(BrinellError) as error:
         load(f"[mqtt]\n{line}\n{SENSOR}")
     assert "hunter2" not in str(error.value)
+
+
+def test_a_stored_sensor_finds_its_table_among_those_that_share_its_topic(load):
+    def source(settings, **where):
+        return settings.source_of(SensorRecord("plant/+/vibration", None, None, 0.0, where))
+
+    shared = load("".join(f"{SENSOR}name = 'k{n}'\nwhere = {{ kind = {n} }}\n" for n in (7, 8)))
+    assert [source(shared, kind=kind) for kind in (7, 8, 9)] == [0, 1, None]
+    assert source(load(SENSOR), kind=7) == 0
+    assert source(load('[[sensors]]\ntopic = "other/+"')) is None

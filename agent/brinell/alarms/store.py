@@ -40,6 +40,7 @@ class SensorRecord(msgspec.Struct, frozen=True):
     alarm: ActiveAlarm | None
     shelved_until: float | None
     interval: float  # seconds between its bursts
+    where: dict[str, bool | int | str] = {}  # tells apart the tables that share `topic`
 
 
 class CommandRecord(msgspec.Struct, frozen=True):

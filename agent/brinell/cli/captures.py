@@ -80,11 +80,10 @@ def export(
     from brinell.alarms.store import read_records
 
     with _opened(config) as (settings, history):
-        tables = {table.topic: table for table in settings.sensors}
         orders = {
-            name: asdict(tables[record.topic].orders)
+            name: asdict(settings.sensors[source].orders)
             for name, record in read_records(settings.state_dir).items()
-            if record.topic in tables
+            if (source := settings.source_of(record)) is not None
         }
         typer.echo(export_captures(history, history.captures(sensor), orders, out))
 

@@ -27,6 +27,7 @@ from pydantic_settings import (
 )
 
 from brinell.alarms.alarm import AlarmTiming
+from brinell.alarms.store import SensorRecord
 from brinell.diagnosis.machine import Machine
 from brinell.errors import BrinellError
 from brinell.ingest.wire.routing import check_sources
@@ -131,6 +132,13 @@ class Settings(Options):
 
     def model_for(self, sensor: SensorSettings) -> Path | None:
         return sensor.model or self.model
+
+    def source_of(self, record: SensorRecord) -> int | None:
+        """Which table a stored sensor came in by. The only one on its topic may change `where`."""
+        sources = [index for index, table in enumerate(self.sensors) if table.topic == record.topic]
+        if len(sources) > 1:
+            sources = [index for index in sources if self.sensors[index].where == record.where]
+        return sources[0] if sources else None
 
 
 class _Overrides(BaseSettings, Settings):
