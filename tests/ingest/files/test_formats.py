@@ -148,6 +148,52 @@ def test_hdf5_attributes_give_rate_and_unit(tmp_path):
     assert (frame.rate, frame.unit) == (RATE, Unit.G)
 
 
+@pytest.mark.parametrize("unit", ["mm/s", np.bytes_("mm/s"), ["mm/s"]])
+def test_a_unit_in_hdf5_is_read_from_any_kind_of_text(tmp_path, unit):
+    with h5py.File(tmp_path / "variable.h5", "w") as file:
+        file.update(de=NOISE[0], fs=RATE, unit=unit)
+    with h5py.File(tmp_path / "group.h5", "w") as file:
+        file["pump/de"] = NOISE[0]
+        file["pump"].attrs.update(fs=RATE, unit=unit)
+    for path in tmp_path.iterdir():
+        (frame,) = read(path)
+        assert (frame.rate, frame.unit) == (RATE, Unit.MM_PER_S)
+
+
+def test_an_attribute_speaks_for_its_own_data_set_alone(tmp_path):
+    with h5py.File(tmp_path / "a.h5", "w") as file:
+        file.update(time=np.arange(500), acc=NOISE[0], vel=NOISE[1])
+        file["time"].attrs["units"], file["vel"].attrs["units"] = "ms", "mm/s"
+    frames = [read(tmp_path / "a.h5", channel=name)[0] for name in ("acc", "vel")]
+    assert [(frame.rate, frame.unit) for frame in frames] == [(1000, None), (1000, Unit.MM_PER_S)]
+
+
+def test_each_struct_has_its_own_rate_and_unit(tmp_path):
+    acc = {"data": NOISE[0], "info": {"fs": 2000, "unit": "g"}}
+    vel = {"data": NOISE[1], "fs": 1000, "unit": "mm/s"}
+    scipy.io.savemat(tmp_path / "a.mat", {"acc": acc, "vel": vel})
+    frames = [read(tmp_path / "a.mat", channel=name)[0] for name in ("acc", "vel")]
+    assert [(frame.rate, frame.unit) for frame in frames] == [(2000, Unit.G), (1000, Unit.MM_PER_S)]
+
+
+def test_a_unit_for_the_whole_file_is_not_that_of_its_time_or_speed(tmp_path):
+    time, rpm = np.arange(500) / 1000, np.full(500, 1500)
+    np.savez(tmp_path / "a.npz", time=time, de=NOISE[0], rpm=rpm, unit="g")
+    table = np.transpose([time, NOISE[0], rpm])
+    np.savetxt(tmp_path / "a.csv", table, delimiter=",", header="Unit: g\ntime,de,rpm", comments="")
+    for path in tmp_path.iterdir():
+        frame = read(path)[0]
+        assert (frame.rate, frame.unit, frame.rpm) == (1000, Unit.G, 1500)
+
+
+@pytest.mark.parametrize("header", ["de (ips)", "de\nips", "Unit: ips\nde"])
+def test_a_unit_without_its_slash_is_known_wherever_it_stands(tmp_path, header):
+    np.savetxt(tmp_path / "a.csv", NOISE[0], header=header, comments="")
+    (frame,) = read(tmp_path / "a.csv", sample_rate=RATE)
+    assert frame.unit is Unit.MM_PER_S
+    np.testing.assert_allclose(frame.samples, 25.4 * NOISE[:1], rtol=1e-6)
+
+
 def test_a_file_too_large_to_load_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(source, "MAX_LOADED_BYTES", 1000)
     for name in ("variables.mat", "v7.3.mat", "arrays.npz", "text.uff"):

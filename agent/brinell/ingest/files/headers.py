@@ -52,7 +52,11 @@ def split_header(header: str) -> tuple[str, str | None]:
             if is_unit(header[gap.end() :]):
                 name, unit = header[: gap.start()], header[gap.end() :]
                 break
-    return name, unit and _FLATTENED.get(unit.lower(), unit)
+    return name, unit and unflattened(unit)
+
+
+def unflattened(unit: str) -> str:
+    return _FLATTENED.get(unit.lower(), unit)
 
 
 def words(name: str) -> list[str]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from brinell.errors import BrinellError
 from brinell.ingest.files.clock import Clock
-from brinell.ingest.files.headers import split_header
+from brinell.ingest.files.headers import split_header, unflattened
 from brinell.ingest.files.options import ReadOptions, check_rate
 from brinell.ingest.files.roles import Roles, assign_roles, choose_signals, unit_of
 from brinell.ingest.files.source import Column, Source, check_width
@@ -104,7 +104,10 @@ def _why_no_rate(clock: Clock | None) -> str:
 
 
 def _conversion(columns: Sequence[Column], options: ReadOptions) -> tuple[Unit | None, list[float]]:
-    spellings = [options.unit or unit_of(column) or "" for column in columns]
+    spellings = [
+        options.unit or unflattened(unit_of(column) or column.shared_unit or "")
+        for column in columns
+    ]
     for spelling in spellings:
         if "\N{REPLACEMENT CHARACTER}" in spelling:
             raise BrinellError(f"the unit {spelling!r} is not in UTF-8; pass --unit")

@@ -23,6 +23,8 @@ class Column:
     unit: str | None = None  # as the file spells it
     head: Values | None = None  # the first values, if the column could be other than a signal
     length: int | None = None  # if columns can differ in it
+    # Stated for several columns at once, so of their signals and not of a time or a speed.
+    shared_unit: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -17,7 +17,7 @@ from brinell.ingest.files.cells import (
     reads_either_way,
     times_of_day,
 )
-from brinell.ingest.files.headers import is_unit, split_header
+from brinell.ingest.files.headers import is_unit
 from brinell.ingest.files.layout import Layout, find_layout, split
 from brinell.ingest.files.options import ReadOptions
 from brinell.ingest.files.source import Block, Column, Source, Values
@@ -47,7 +47,7 @@ def open_source(path: Path, options: ReadOptions) -> Source:
     unit = stated[0] if len(stated) == 1 and is_unit(stated[0]) else None
     table = Table(path, layout, lambda: line_blocks(path))
     columns = [
-        Column(name, rate, own_unit or (None if _names_a_unit(name) else unit), head)
+        Column(name, rate, own_unit or None, head, shared_unit=unit)
         for name, own_unit, head in zip(layout.names, layout.units, table.heads(), strict=True)
     ]
     return Source(columns, table.read)
@@ -158,10 +158,6 @@ def _spell_out_gaps(lines: list[str], layout: Layout) -> list[str]:
 
 def _filled(lines: list[str]) -> int:
     return len(lines) - lines.count("")
-
-
-def _names_a_unit(name: str) -> bool:
-    return split_header(name)[1] is not None
 
 
 def line_blocks(path: Path) -> Iterator[list[str]]:

@@ -1,7 +1,7 @@
 """Files of named variables: signals, rate and speed are found by what they are."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from brinell.errors import BrinellError
@@ -16,29 +16,56 @@ RATE_NAME = r"(?:fs|sr|sampl(?:e|ing)[_ ]?(?:rate|freq(?:uency)?))(?:_?hz)?"
 
 def from_variables(variables: Mapping[str, Values], bursts: bool) -> Source:
     """Names are dotted paths. One matrix holds a burst a row, if asked or if too wide otherwise."""
-    rate, rpm = _rate(variables), _number(variables, r".*rpm")
-    unit = _text(variables, "units?")
+    rpm = _number(variables, r".*rpm")
     arrays = {
         name: array.squeeze()
         for name, array in variables.items()
         if array.size >= MIN_SAMPLES and array.dtype.kind in "iufmM"
     }
-    matrices = [array for array in arrays.values() if array.ndim == 2]
-    too_wide = len(arrays) == len(matrices) == 1 and min(matrices[0].shape) > MAX_CHANNELS
-    if too_wide or (bursts and len(matrices) == 1):
-        return _from_bursts(matrices[0], Column("1", rate, unit), rpm)
+    facts = _Facts(variables, arrays)
+    matrices = {name: array for name, array in arrays.items() if array.ndim == 2}
+    too_wide = any(min(matrix.shape) > MAX_CHANNELS for matrix in matrices.values())
+    if len(matrices) == 1 and (bursts or (too_wide and len(arrays) == 1)):
+        name, rows = matrices.popitem()
+        return _from_bursts(rows, replace(facts.column(name), name="1"), rpm)
     vectors = dict(pair for name, array in arrays.items() for pair in _vectors(name, array))
-    if not vectors or any(min(matrix.shape) > MAX_CHANNELS for matrix in matrices):
+    if not vectors or too_wide:
         found = [f"{name} {array.dtype}{list(array.shape)}" for name, array in variables.items()]
         raise BrinellError(
             f"needs a vector of at least {MIN_SAMPLES} real numbers, up to {MAX_CHANNELS} of them "
             f"in a matrix, or one matrix and --bursts; found: {', '.join(found[:20]).strip()}"
         )
     columns = [
-        Column(name, rate, unit, vector[:BLOCK], len(vector)) for name, vector in vectors.items()
+        replace(facts.column(name), head=vector[:BLOCK], length=len(vector))
+        for name, vector in vectors.items()
     ]
     source = from_vectors(columns, list(vectors.values()))
-    return replace(source, rpm=rpm, could_be_bursts=[len(vectors)] == list(map(len, matrices)))
+    could_be_bursts = [len(vectors)] == list(map(len, matrices.values()))
+    return replace(source, rpm=rpm, could_be_bursts=could_be_bursts)
+
+
+class _Facts:
+    """A rate or a unit speaks for the signals in the nearest struct or group that holds any."""
+
+    def __init__(self, variables: Mapping[str, Values], signals: Iterable[str]) -> None:
+        scopes: dict[str, dict[str, Values]] = {
+            scope: {} for name in ("", *signals) for scope in _outwards(name)
+        }
+        for name, array in variables.items():
+            scopes[next(scope for scope in _outwards(name) if scope in scopes)][name] = array
+        self._rates = {scope: _rate(members) for scope, members in scopes.items()}
+        self._units = {scope: _text(members, "units?") for scope, members in scopes.items()}
+
+    def column(self, name: str) -> Column:
+        rate = next(filter(None, map(self._rates.get, _outwards(name))), None)
+        unit = next(filter(None, map(self._units.get, _outwards(name))), None)
+        return Column(name, rate, self._units.get(name), shared_unit=unit)
+
+
+def _outwards(name: str) -> list[str]:
+    """`a.b` gives `a.b`, `a`, and the empty name of the file itself."""
+    parts = name.split(".")
+    return [".".join(parts[:length]) for length in range(len(parts), -1, -1)]
 
 
 def _rate(variables: Mapping[str, Values]) -> float | None:
