@@ -120,6 +120,18 @@ def test_an_alarm_and_a_baseline_outlive_a_kill(agent, client):
     assert len({alert["id"] for alert in client.alerts()}) == 1
 
 
+def test_tables_that_share_a_topic_keep_their_own_sensors_after_a_restart(agent, client):
+    table = '[[sensors]]\ntopic = "plant/+"\nname = "{0}"\nwhere = {{ kind = "{0}" }}\n'
+    agent.configure(table.format("acc") + table.format("vel"))
+    samples = np.random.default_rng(0).normal(size=4000).tolist()
+    for _ in range(2):
+        agent.start()
+        client.publish("plant/pump", {"kind": "acc", "samples": samples, "sample_rate": 1000})
+        wait_for(lambda: agent.metric("brinell_messages_received_total"))
+        assert agent.stop() == 0
+    wait_for(lambda: len(client.states("acc.pump")) == 8)
+
+
 def test_shutdown_does_not_hang_on_a_frozen_broker(agent, broker):
     agent.start()
     broker.freeze()

@@ -44,11 +44,10 @@ class Fleet:
         self._named = dict(self.intake.named_sensors)  # these go stale even if they never speak
         for name, source in self._named.items():
             self.admit(name, source)
-        sources = {table.topic: index for index, table in enumerate(settings.sensors)}
         for name, record in store.records.items():
-            if record.topic in sources and name not in self._named:
-                self.intake.reserve(name, sources[record.topic])
-                self.admit(name, sources[record.topic])
+            if name not in self._named and (former := settings.source_of(record)) is not None:
+                self.intake.reserve(name, former)
+                self.admit(name, former)
 
     def admit(self, name: str, source: int) -> Sensor:
         table = self._settings.sensors[source]
@@ -88,9 +87,9 @@ class Fleet:
                 self.announcer.withdraw(name)
 
     def save(self, sensor: Sensor) -> None:
-        alarm, analyst = sensor.alarm, sensor.track.analyst
+        table, alarm, analyst = sensor.settings, sensor.alarm, sensor.track.analyst
         record = SensorRecord(
-            sensor.settings.topic, alarm.active, alarm.shelved_until, sensor.interval
+            table.topic, alarm.active, alarm.shelved_until, sensor.interval, table.where
         )
         self._store.save_sensor(sensor.name, record, analyst.snapshot())
         sensor.stored_revision = analyst.revision
