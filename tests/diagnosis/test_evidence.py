@@ -9,8 +9,9 @@ from brinell.diagnosis.envelope_view import envelope_view
 from brinell.diagnosis.lines import Comb
 from brinell.diagnosis.machine import Machine
 from brinell.diagnosis.summary import summarise
-from brinell.simulator import Orders, Part, Rig, Simulator, fault_signal
+from brinell.simulator import Orders, Part, Rig, Simulator
 from tests.benchmarks.strangers import SETTINGS, watch
+from tests.support.faults import fault_signal
 from tests.support.plant import ORDERS, RATE, Watched, burst, tone
 
 GEOMETRY_6205 = {"balls": 9, "ball_diameter": 7.94, "pitch_diameter": 39.04}

@@ -93,6 +93,7 @@ KINDS = {
     "?": (Status.LEARNING, "unknown"),
     "i": (Status.FAULT, "inner_race"),
     "u": (Status.FAULT, "unknown"),
+    "a": (Status.ANOMALY, "unknown"),
     "b": (Status.BAD_SIGNAL, "unknown"),
     "o": (Status.OFF, "unknown"),
 }
@@ -110,6 +111,9 @@ KINDS = {
         ("hhhhhhhh??", "h"),
         ("???hh", "?"),
         ("hhbb", "b"),
+        ("hhhhiiiaaa", "i"),
+        ("hhhhhiabbb", "b"),
+        ("hhhhhhhiab", "h"),
         ("ooo", "o"),
         ("l" * 10 + "h" * 100, "l"),
     ],

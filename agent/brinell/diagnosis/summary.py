@@ -45,6 +45,8 @@ def _prevailing_status(verdicts: Sequence[Verdict]) -> Status:
     for status in _FINDINGS:
         if counts[status] >= enough:
             return status
+    if sum(counts[status] for status in _FINDINGS) >= SUSTAINED_SHARE * len(verdicts):
+        return max(_FINDINGS, key=lambda status: counts[status])
     # A baseline that was learned from the recording itself is no ground to call it healthy.
     if counts[Status.LEARNING] >= enough:
         return Status.LEARNING
