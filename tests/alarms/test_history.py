@@ -23,12 +23,14 @@ def history(tmp_path):
 
 
 def record(history, story, sensor="pump", now=NOW):
-    """Measurement n is a second of two channels, filled with n and -n."""
+    """Measurement n is a second of two channels, filled with n and -n. A capital asks for it."""
     recorder, alarm = Recorder(history, now), Alarm(AlarmTiming())
     for n, letter in enumerate(story):
         samples = np.full((2, 1000), [[n], [-n]], np.float32)
         frame = Frame(samples, 1000, n, Unit.G, 1500, ("x", "y"), Continuity.CONTINUES)
-        verdict = Verdict(n, STATUSES[letter], channel="y", indicators={"rms": float(n)})
+        verdict = Verdict(n, STATUSES[letter.lower()], channel="y", indicators={"rms": float(n)})
+        if letter.isupper():
+            recorder.start(sensor, Cause.REQUEST, verdict, now + n)
         outcome = Outcome(sensor, frame, verdict, alarm.update(verdict))
         recorder.observe(outcome, alarm.engaged, now + n)
     recorder.write(now + len(story))
@@ -44,6 +46,11 @@ def captured(history):
 def test_a_capture_holds_the_lead_up_and_only_one_condition(history):
     record(history, "..." + "f" * 9)
     assert captured(history) == [(Cause.HEALTHY, [0, 1, 2]), (Cause.ALARM, [3, 4, 5, 6, 7, 8, 9])]
+
+
+def test_a_lead_up_is_not_joined_across_a_requested_capture(history):
+    record(history, "fFff")
+    assert captured(history) == [(Cause.REQUEST, [1]), (Cause.ALARM, [2, 3])]
 
 
 def test_healthy_samples_are_daily_even_across_restarts(history):
@@ -68,6 +75,13 @@ def test_a_trend_keeps_each_periods_loudest_point_and_worst_status(history):
     record(history, "..", now=NOW + TREND_SECONDS)
     trend = history.trend("pump", NOW - 86_400, NOW + 86_400)
     assert [(point.status, point.rms) for point in trend] == [("fault", 3), ("healthy", 1)]
+
+
+def test_every_channel_of_a_capture_labelled_normal_is_exported(history, tmp_path):
+    record(history, "ffff")
+    history.label(history.captures()[0].id, "Normal")
+    manifest = export_captures(history, history.captures(), {}, tmp_path / "out")
+    assert [entry.label for entry in read_manifest(manifest)] == ["normal", "normal"]
 
 
 def test_an_export_reads_back_as_a_manifest(history, tmp_path):

@@ -62,7 +62,7 @@ def _waveforms(history: History, capture: Capture) -> Iterator[tuple[Frame, int]
         if not stretches or frame.continuity is not Continuity.CONTINUES:
             stretches.append([])
         stretches[-1].append(frame)
-    healthy = training_label(capture) == NORMAL
+    healthy = (training_label(capture) or "").casefold() == NORMAL
     for stretch in stretches:
         frame = join(stretch, Continuity.START)
         for row, channel in enumerate(frame.channels):

@@ -12,7 +12,7 @@ import msgspec
 import numpy as np
 
 from brinell.alarms.database import explained, open_database, query
-from brinell.diagnosis.verdict import Status
+from brinell.diagnosis.verdict import Status, Verdict
 from brinell.errors import BrinellError
 from brinell.ingest.frame import Continuity, Frame, Unit
 
@@ -85,8 +85,9 @@ class TrendPoint(NamedTuple):
     kurtosis: float | None
     velocity_rms: float | None
 
-
-TREND_INDICATORS = TrendPoint._fields[2:]
+    @classmethod
+    def of(cls, verdict: Verdict, time: float) -> "TrendPoint":
+        return cls(time, verdict.status, *map(verdict.indicators.get, cls._fields[2:]))
 
 
 class History:

@@ -5,15 +5,8 @@ from collections import defaultdict, deque
 from dataclasses import dataclass, field, replace
 
 from brinell.alarms.alarm import ABNORMAL, Change
-from brinell.alarms.history import (
-    TREND_INDICATORS,
-    TREND_SECONDS,
-    Capture,
-    Cause,
-    History,
-    TrendPoint,
-)
-from brinell.diagnosis.verdict import Status, Verdict
+from brinell.alarms.history import TREND_SECONDS, Capture, Cause, History, TrendPoint
+from brinell.diagnosis.verdict import RANKS, Status, Verdict
 from brinell.ingest.frame import Continuity, Frame
 from brinell.pipeline import Outcome
 
@@ -25,7 +18,6 @@ WRITE_SECONDS = 2.0
 LIVE_POINTS = 120
 
 _CAPTURED_CHANGES = (Change.RAISED, Change.ESCALATED)
-_SEVERITY = list(Status)
 
 
 @dataclass(slots=True)
@@ -65,9 +57,7 @@ class Recorder:
         if reel.capture and not _belongs(verdict, reel.capture):
             reel.capture = None
         if outcome.event and outcome.event.change in _CAPTURED_CHANGES:
-            capture = self.start(sensor, Cause.ALARM, outcome.event.verdict, now)
-            self._waveforms += [(capture.id, frame) for frame in reel.lead_up]
-            reel.lead_up.clear()
+            self.start(sensor, Cause.ALARM, outcome.event.verdict, now)
         elif verdict.status is Status.HEALTHY:
             reel.lead_up.clear()
             if not (alarmed or reel.capture) and self._healthy_sample_due(sensor, now):
@@ -81,6 +71,9 @@ class Recorder:
         self._captures.append(capture)
         reel = self._reels[sensor]
         reel.capture, reel.remaining = capture, FOLLOW_UP
+        if cause is Cause.ALARM:
+            self._waveforms += [(capture.id, frame) for frame in reel.lead_up]
+        reel.lead_up.clear()  # or it would be joined to what comes after this capture
         return capture
 
     def forget(self, sensor: str) -> None:
@@ -136,9 +129,9 @@ def _belongs(verdict: Verdict, capture: Capture) -> bool:
 
 
 def _add_to_trend(reel: _Reel, verdict: Verdict, now: float) -> None:
-    point = TrendPoint(now, verdict.status, *map(verdict.indicators.get, TREND_INDICATORS))
+    point = TrendPoint.of(verdict, now)
     reel.live.append(point)
     previous = reel.loudest or point
     loudest = point if (point.rms or 0) >= (previous.rms or 0) else previous
-    worst = min(point.status, previous.status, key=_SEVERITY.index)
+    worst = min(point.status, previous.status, key=RANKS.__getitem__)
     reel.loudest = loudest if loudest.status is worst else loudest._replace(status=worst)

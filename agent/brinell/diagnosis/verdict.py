@@ -20,6 +20,9 @@ class Status(StrEnum):
     HEALTHY = "healthy"
 
 
+RANKS = {status: rank for rank, status in enumerate(Status)}  # the worst is 0
+
+
 class Witness(StrEnum):
     """On whose word a measurement is a fault or an anomaly."""
 

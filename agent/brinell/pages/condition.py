@@ -6,10 +6,9 @@ from typing import Self
 from urllib.parse import urlencode
 
 from brinell.alarms.alarm import ActiveAlarm
-from brinell.diagnosis.verdict import Status, Verdict
+from brinell.diagnosis.verdict import RANKS, Status, Verdict
 from brinell.service.sensor import Sensor
 
-_RANKS = {status: rank for rank, status in enumerate(Status)}
 _DIGITS = re.compile("([0-9]+)")
 _UNHEARD = Verdict(0.0, Status.STALE, reasons=("waiting for its first measurement",))
 
@@ -38,7 +37,7 @@ class Condition:
     @property
     def worst(self) -> Verdict:
         """An alarm stands though its machine stops or its sensor falls silent."""
-        if self.alarm and _RANKS[self.alarm.verdict.status] < _RANKS[self.verdict.status]:
+        if self.alarm and RANKS[self.alarm.verdict.status] < RANKS[self.verdict.status]:
             return self.alarm.verdict
         return self.verdict
 
@@ -54,4 +53,4 @@ class Condition:
         """Alarms first, then by status, unhandled before handled, and pump-2 before pump-10."""
         pieces = _DIGITS.split(self.name.casefold())
         name = [int(piece) if index % 2 else piece for index, piece in enumerate(pieces)]
-        return self.alarm is None, _RANKS[self.worst.status], self.handling != "alarm", name
+        return self.alarm is None, RANKS[self.worst.status], self.handling != "alarm", name

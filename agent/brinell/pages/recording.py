@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from itertools import takewhile
 
-from brinell.alarms.history import TREND_INDICATORS, TrendPoint
+from brinell.alarms.history import TrendPoint
 from brinell.diagnosis.bearing import Orders
 from brinell.diagnosis.verdict import Verdict
 from brinell.ingest.frame import Continuity, Frame
@@ -75,8 +75,6 @@ def _excerpt(frames: Iterable[Frame], first: float, last: float, channel: str) -
 def _trends(verdicts: list[Verdict], unit: str | None) -> list[Chart]:
     if len(verdicts) < FEWEST_FOR_TRENDS:
         return []
-    points = [
-        TrendPoint(v.time, v.status, *map(v.indicators.get, TREND_INDICATORS)) for v in verdicts
-    ]
+    points = [TrendPoint.of(verdict, verdict.time) for verdict in verdicts]
     times = [point.time for point in points]
     return trends(points, min(times), max(times) + MEASUREMENT_SECONDS, 0.0, unit)

@@ -8,7 +8,7 @@ import numpy as np
 
 from brinell.alarms.history import TrendPoint
 from brinell.arrays import Doubles
-from brinell.diagnosis.verdict import Status
+from brinell.diagnosis.verdict import RANKS, Status
 from brinell.pages.chart import GRID, Axis, Chart, Span, trace
 from brinell.pages.words import indicator_unit, time_unit
 
@@ -71,7 +71,7 @@ def _status_strip(
     ends = times + np.where(pauses > gap, interval, pauses)
     lefts = np.minimum(x.steps(times), GRID - 1)
     rights = np.maximum(x.steps(ends), lefts + 1)
-    ranks = np.array([_STATUSES.index(status) for status in statuses])
+    ranks = np.array([RANKS[status] for status in statuses])
     columns = np.full(GRID, -1)
     for index in np.argsort(-ranks):
         columns[lefts[index] : rights[index]] = ranks[index]
