@@ -1,7 +1,10 @@
 """Commands and reloads, over a real Mosquitto."""
 
 import json
+from unittest.mock import Mock
 
+from brinell.service.remote import send
+from brinell.service.settings import load_settings
 from brinell.simulator import Rig, Simulator
 from tests.support.agent import SENSORS
 from tests.support.processes import wait_for
@@ -50,6 +53,14 @@ def test_an_alarms_life_by_command(agent, client):
     agent.stop()
     listed = agent.command("captures", "list", "--json").stdout.splitlines()
     assert [json.loads(line)["cause"] for line in listed] == ["alarm", "request"]
+    agent.command("captures", "label", json.loads(listed[0])["id"], "outer_race")
+    refused = agent.command("captures", "export", "--out", agent.config)
+    assert refused.stderr.startswith(f"error: cannot write to {agent.config}")
+
+
+def test_a_user_with_no_name_can_command(agent, monkeypatch):
+    monkeypatch.setattr("getpass.getuser", Mock(side_effect=KeyError("uid not found")))
+    assert send(load_settings(agent.start().config), {"command": "reload"}) == "reloaded"
 
 
 def test_wrong_commands_are_answered_with_the_cause(agent, client):

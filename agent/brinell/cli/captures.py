@@ -85,7 +85,11 @@ def export(
             for name, record in read_records(settings.state_dir).items()
             if (source := settings.source_of(record)) is not None
         }
-        typer.echo(export_captures(history, history.captures(sensor), orders, out))
+        try:
+            manifest = export_captures(history, history.captures(sensor), orders, out)
+        except OSError as error:
+            raise BrinellError(f"cannot write to {out}: {error.strerror}") from error
+    typer.echo(manifest)
 
 
 @contextmanager

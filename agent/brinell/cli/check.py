@@ -35,24 +35,23 @@ def check(
     ] = 0,
 ) -> None:
     """Validate the settings, and optionally try them on live messages. Publishes nothing."""
-    from brinell.diagnosis.classifier import Classifier
     from brinell.diagnosis.verdict import Refusal
     from brinell.ingest.wire.survey import Survey
     from brinell.service.connection import make_client
+    from brinell.service.models import load_models
     from brinell.service.settings import load_settings
 
     settings = load_settings(config)
     survey = Survey(settings.sensors, settings.limits.sensors)
     make_client(settings.mqtt, "check")  # reads the password and certificates; does not connect
-    paths = [settings.model_for(table) for table in settings.sensors]
-    models = {path: Classifier.load(path) for path in set(paths) if path}
+    models = load_models(settings)
     print(f"{config} is valid. It subscribes to {', '.join(survey.subscriptions)}")
     if not listen > 0:
         return
 
     def objection(source: int, measurement: "Frame") -> str | None:
-        path = paths[source]
-        answer = models[path].classify([measurement])[0] if path else None
+        model = models.get(settings.model_for(settings.sensors[source]))
+        answer = model.classify([measurement])[0] if model else None
         return answer.reason if isinstance(answer, Refusal) else None
 
     _listen(settings.mqtt, survey, listen)

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from brinell.cli.common import Config
+from brinell.service.requests import MAX_SHELVE_SECONDS
 
 Sensor = Annotated[str, typer.Argument(help="The sensor's name.")]
 Note = Annotated[str | None, typer.Option(help="Kept with the alert.")]
@@ -24,7 +25,9 @@ def acknowledge(sensor: Sensor, config: Config, note: Note = None) -> None:
 def shelve(
     sensor: Sensor,
     config: Config,
-    hours: Annotated[float, typer.Option(help="For how long; at most 720.")] = 8,
+    hours: Annotated[
+        float, typer.Option(min=0.01, max=MAX_SHELVE_SECONDS // 3600, help="For how long.")
+    ] = 8,
     note: Note = None,
 ) -> None:
     """Raise and escalate nothing for this sensor for a time."""

@@ -1,13 +1,24 @@
 """`brinell demo`"""
 
-import signal
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from brinell.cli.diagnose import _machine
-from brinell.cli.reading import Bursts, Channel, End, Rpm, SampleRate, Scale, Start, UnitName
+from brinell.cli.common import Model, handle_signals, validated
+from brinell.cli.reading import (
+    Bpfi,
+    Bpfo,
+    Bsf,
+    Bursts,
+    Channel,
+    End,
+    Rpm,
+    SampleRate,
+    Scale,
+    Start,
+    UnitName,
+)
 from brinell.errors import BrinellError
 from brinell.extras import needs_extra
 
@@ -17,7 +28,6 @@ MQTT_PORT = 18830
 Port = Annotated[
     int, typer.Option(min=0, max=65535, metavar="N", help="If it is busy, or 0: any free port.")
 ]
-Order = Annotated[float | None, typer.Option(metavar="X", help="A fault order of the recordings.")]
 
 
 def demo(
@@ -25,9 +35,7 @@ def demo(
         list[Path] | None,
         typer.Argument(metavar="[FILE...]", help="Recordings to play in place of the simulation."),
     ] = None,
-    model: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A model from `brinell train`.")
-    ] = None,
+    model: Model = None,
     seconds: Annotated[
         float | None,
         typer.Option(min=1, metavar="N", help="By default until Ctrl-C, or 30 with no terminal."),
@@ -40,9 +48,9 @@ def demo(
     unit: UnitName = None,
     scale: Scale = 1.0,
     rpm: Rpm = None,
-    bpfo: Order = None,
-    bpfi: Order = None,
-    bsf: Order = None,
+    bpfo: Bpfo = None,
+    bpfi: Bpfi = None,
+    bsf: Bsf = None,
     start: Start = None,
     end: End = None,
     bursts: Bursts = False,
@@ -52,6 +60,7 @@ def demo(
         from brinell.demo.stage import Stage
     from brinell.demo import plant
     from brinell.demo.recordings import recording_players
+    from brinell.diagnosis.machine import Machine
     from brinell.ingest.files import ReadOptions
 
     options = ReadOptions(
@@ -66,7 +75,8 @@ def demo(
     )
     model = model and model.absolute()
     if files:
-        players = recording_players(files, options, _machine(bpfo=bpfo, bpfi=bpfi, bsf=bsf))
+        machine = validated(Machine, bpfo=bpfo, bpfi=bpfi, bsf=bsf)
+        players = recording_players(files, options, machine)
         story = f"Your recordings, over and over, with {'your' if model else 'no'} model."
     elif options != ReadOptions() or bpfo or bpfi or bsf:
         raise BrinellError("options such as --rpm describe recordings: name at least one FILE")
@@ -74,7 +84,5 @@ def demo(
         players, story = plant.simulated_players(None if model else plant.MODEL), plant.STORY
 
     stage = Stage(players, story, model, mqtt_port, http_port)
-    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
-        if hasattr(signal, name):  # Windows has no SIGHUP
-            signal.signal(getattr(signal, name), lambda *_: stage.stop())
+    handle_signals(stop=stage.stop, hang_up=stage.stop)
     stage.run(seconds, speed)

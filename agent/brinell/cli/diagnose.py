@@ -9,11 +9,24 @@ from typing import TYPE_CHECKING, Annotated
 import msgspec
 import typer
 
-from brinell.cli.reading import Bursts, Channel, End, Rpm, SampleRate, Scale, Start, UnitName
+from brinell.cli.common import Model, validated
+from brinell.cli.reading import (
+    Bpfi,
+    Bpfo,
+    Bsf,
+    Bursts,
+    Channel,
+    End,
+    Rpm,
+    SampleRate,
+    Scale,
+    Start,
+    UnitName,
+)
 from brinell.errors import BrinellError
 
 if TYPE_CHECKING:
-    from brinell.diagnosis.machine import Machine
+    from brinell.diagnosis.bearing import Orders
     from brinell.diagnosis.verdict import Verdict
     from brinell.ingest.frame import Frame
     from brinell.offline import Diagnosis
@@ -26,19 +39,15 @@ log = logging.getLogger(__name__)
 
 def diagnose(
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Recordings.")],
-    model: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A model from `brinell train`.")
-    ] = None,
+    model: Model = None,
     sample_rate: SampleRate = None,
     channel: Channel = None,
     unit: UnitName = None,
     scale: Scale = 1.0,
     rpm: Rpm = None,
-    bpfo: Annotated[
-        float | None, typer.Option(metavar="X", help="Outer-race fault order, in shaft speeds.")
-    ] = None,
-    bpfi: Annotated[float | None, typer.Option(metavar="X", help="Inner-race fault order.")] = None,
-    bsf: Annotated[float | None, typer.Option(metavar="X", help="Ball spin order.")] = None,
+    bpfo: Bpfo = None,
+    bpfi: Bpfi = None,
+    bsf: Bsf = None,
     machine_class: Annotated[
         str | None,
         typer.Option(metavar="NAME", help="For the ISO velocity zone: medium_rigid, ..."),
@@ -61,6 +70,7 @@ def diagnose(
     """
     from brinell import offline
     from brinell.diagnosis.classifier import Classifier
+    from brinell.diagnosis.machine import Machine
     from brinell.ingest.files import ReadOptions, read_frames
 
     if page and (len(files) > 1 or page.suffix.lower() not in (".html", ".htm")):
@@ -75,7 +85,9 @@ def diagnose(
         end=end,
         bursts=bursts,
     )
-    machine = _machine(bpfo=bpfo, bpfi=bpfi, bsf=bsf, machine_class=machine_class, learn=learn)
+    machine = validated(
+        Machine, bpfo=bpfo, bpfi=bpfi, bsf=bsf, machine_class=machine_class, learn=learn
+    )
     classifier = Classifier.load(model) if model else None
     failed = False
     for path in files:
@@ -90,31 +102,18 @@ def diagnose(
         if not (model or (machine.orders.strikes and diagnosis.verdict.rpm)):
             log.warning("%s: %s", name, NO_GROUNDS)
         if page:
-            _write_page(page, path, diagnosis, read_frames(path, options), machine)
+            _write_page(page, path, diagnosis, read_frames(path, options), machine.orders)
     raise typer.Exit(int(failed))
 
 
-def _machine(**values: object) -> "Machine":
-    from pydantic import ValidationError
-
-    from brinell.diagnosis.machine import Machine
-
-    try:
-        return Machine.model_validate(values)
-    except ValidationError as error:
-        problem = error.errors()[0]
-        option = "".join(f"--{key}: ".replace("_", "-") for key in problem["loc"])
-        raise BrinellError(option + problem["msg"].removeprefix("Value error, ")) from None
-
-
 def _write_page(
-    page: Path, path: Path, diagnosis: "Diagnosis", frames: Iterable["Frame"], machine: "Machine"
+    page: Path, path: Path, diagnosis: "Diagnosis", frames: Iterable["Frame"], orders: "Orders"
 ) -> None:
     from brinell.pages.recording import recording_page
 
     name = typer.format_filename(path, shorten=True)
     try:
-        page.write_bytes(recording_page(name, diagnosis, frames, machine.orders))
+        page.write_bytes(recording_page(name, diagnosis, frames, orders))
     except OSError as error:
         raise BrinellError(f"{page}: {error.strerror}") from error
 

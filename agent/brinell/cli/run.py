@@ -1,8 +1,6 @@
 """`brinell run`"""
 
-import signal
-
-from brinell.cli.common import Config
+from brinell.cli.common import Config, handle_signals
 
 
 def run(config: Config) -> None:
@@ -10,11 +8,5 @@ def run(config: Config) -> None:
     from brinell.service.agent import Agent
 
     agent = Agent(config)
-    for name, action in (
-        ("SIGINT", agent.stop),
-        ("SIGTERM", agent.stop),
-        ("SIGHUP", agent.request_reload),
-    ):
-        if hasattr(signal, name):  # Windows has no SIGHUP
-            signal.signal(getattr(signal, name), lambda *_, action=action: action())
+    handle_signals(stop=agent.stop, hang_up=agent.request_reload)
     agent.run()

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from brinell.errors import BrinellError
+from brinell.cli.common import validated
 from brinell.extras import needs_extra
 
 
@@ -43,27 +43,20 @@ def train(
     ] = None,
 ) -> None:
     """Train a model from labelled recordings. Run it again to resume after an interruption."""
-    from pydantic import ValidationError
-
     from brinell_training.options import RunOptions
 
-    given = {
-        "method": method,
-        "augment": augment,
-        "seed": seed,
-        "size": size,
-        "effort": effort,
-        "sample_rate": sample_rate,
-        "window": window,
-        "physical": physical,
-        "simulate": simulate,
-    }
-    try:
-        options = RunOptions.model_validate({k: v for k, v in given.items() if v is not None})
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise BrinellError(f"--{str(first['loc'][0]).replace('_', '-')}: {first['msg']}") from error
-
+    options = validated(
+        RunOptions,
+        method=method,
+        augment=augment,
+        seed=seed,
+        size=size,
+        effort=effort,
+        sample_rate=sample_rate,
+        window=window,
+        physical=physical,
+        simulate=simulate,
+    )
     with needs_extra("train", "training"):
         from brinell_training import run
         from brinell_training.folder import RunFolder

@@ -17,7 +17,7 @@ from brinell.service.settings import Settings
 def send(settings: Settings, request: dict[str, object]) -> str:
     """The agent's answer; a refusal is raised."""
     request_id = str(uuid.uuid4())
-    payload = msgspec.json.encode({**request, "id": request_id, "by": getpass.getuser()})
+    payload = msgspec.json.encode({**request, "id": request_id, "by": _user()})
     payloads: queue.SimpleQueue[bytes | bytearray] = queue.SimpleQueue()
     replies = [topics.reply(settings.name)]
     with connected(settings.mqtt, replies, lambda reply: payloads.put(reply.payload)) as client:
@@ -31,6 +31,13 @@ def send(settings: Settings, request: dict[str, object]) -> str:
     if not reply.ok:
         raise BrinellError(reply.message)
     return reply.message
+
+
+def _user() -> str | None:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container may run under a number that has no name
+        return None
 
 
 def _await_reply(payloads: queue.SimpleQueue[bytes | bytearray], request_id: str) -> Reply | None:
