@@ -194,6 +194,13 @@ def test_a_unit_without_its_slash_is_known_wherever_it_stands(tmp_path, header):
     np.testing.assert_allclose(frame.samples, 25.4 * NOISE[:1], rtol=1e-6)
 
 
+@pytest.mark.parametrize("header", ["Unit: mm\nx", "x_um", "x\nmils"])
+def test_a_displacement_is_refused_wherever_its_unit_stands(tmp_path, header):
+    np.savetxt(tmp_path / "a.csv", NOISE[0], header=header, comments="")
+    with pytest.raises(BrinellError, match="holds a displacement"):
+        read(tmp_path / "a.csv", sample_rate=RATE)
+
+
 def test_a_file_too_large_to_load_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(source, "MAX_LOADED_BYTES", 1000)
     for name in ("variables.mat", "v7.3.mat", "arrays.npz", "text.uff"):

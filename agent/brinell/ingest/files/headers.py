@@ -16,6 +16,7 @@ SECONDS_PER = {
     )
     for spelling in spellings.split()
 }
+DISPLACEMENTS = frozenset(["m", "mm", "um", "µm", "μm", "mil", "mils"])
 # Units as they are spelt where a name can hold no slash.
 _FLATTENED = {
     "ms2": "m/s2",
@@ -30,6 +31,8 @@ _FLATTENED = {
     "in_s": "in/s",
     "ips": "in/s",
 }
+# A lone m outside brackets more often means a motor than metres.
+_OTHER_UNITS = {*SECONDS_PER, *_FLATTENED, *DISPLACEMENTS, "rpm"} - {"m"}
 _BRACKETED = re.compile(r"(.*?)[\s_]*[(\[]\s*(?:in )?([^(\[]*?)\s*[)\]]")
 _BEFORE_UNIT = re.compile(r"[\s_,/]+(?:in )?|(?<=[a-z])(?=[A-Z])")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
@@ -37,8 +40,7 @@ MAX_NAME = 120
 
 
 def is_unit(text: str) -> bool:
-    text = text.lower()
-    return text in SECONDS_PER or text in _FLATTENED or text == "rpm" or bool(find_unit(text))
+    return text.lower() in _OTHER_UNITS or bool(find_unit(text))
 
 
 def split_header(header: str) -> tuple[str, str | None]:

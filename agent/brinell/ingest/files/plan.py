@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from brinell.errors import BrinellError
 from brinell.ingest.files.clock import Clock
-from brinell.ingest.files.headers import split_header, unflattened
+from brinell.ingest.files.headers import DISPLACEMENTS, split_header, unflattened
 from brinell.ingest.files.options import ReadOptions, check_rate
 from brinell.ingest.files.roles import Roles, assign_roles, choose_signals, unit_of
 from brinell.ingest.files.source import Column, Source, check_width
@@ -16,7 +16,6 @@ from brinell.ingest.units import find_unit
 log = logging.getLogger(__name__)
 
 SAME_RATE = 0.01
-DISPLACEMENTS = frozenset(["m", "mm", "um", "µm", "μm", "mil", "mils"])
 NO_RATE = "states no sample rate"
 PASS_RATE = "pass --sample-rate"
 
