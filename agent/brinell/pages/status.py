@@ -14,6 +14,7 @@ from brinell.pages.chart import Chart
 from brinell.pages.condition import Condition
 from brinell.pages.rendering import render
 from brinell.pages.trend_charts import sparkline, trends
+from brinell.service.metrics import OVERLOAD
 from brinell.service.sensor import Sensor
 
 if TYPE_CHECKING:
@@ -36,7 +37,7 @@ def overview_page(agent: "Agent", query: Mapping[str, str]) -> bytes:
     counts = Counter(each.verdict.status for each in fleet)
     return render(
         "overview.html",
-        **_frame(agent),
+        **_about_agent(agent),
         show=show,
         find=find,
         total=len(fleet),
@@ -74,7 +75,7 @@ def sensor_page(agent: "Agent", sensor: Sensor, query: Mapping[str, str]) -> byt
         ]
     return render(
         "sensor.html",
-        **_frame(agent),
+        **_about_agent(agent),
         query=query,
         sensor=condition,
         rejection=sensor.rejection,
@@ -91,7 +92,7 @@ def sensor_page(agent: "Agent", sensor: Sensor, query: Mapping[str, str]) -> byt
 
 
 def unknown_sensor_page(agent: "Agent", name: str) -> bytes:
-    return render("unknown_sensor.html", **_frame(agent), name=name)
+    return render("unknown_sensor.html", **_about_agent(agent), name=name)
 
 
 def _is_shown(condition: Condition, show: str) -> bool:
@@ -111,8 +112,8 @@ def _trends(agent: "Agent", name: str, span: str, unit: str | None) -> list[Char
     return trends(agent.history.trend(name, start, now) + unstored, start, now, now, unit)
 
 
-def _frame(agent: "Agent") -> dict[str, object]:
-    """What every page says about the agent itself."""
+def _about_agent(agent: "Agent") -> dict[str, object]:
+    """What every page shows."""
     stalled, waiting = not agent.alive, len(agent.store.undelivered)
     broker = agent.link.problem
     if broker and waiting:
@@ -123,7 +124,7 @@ def _frame(agent: "Agent") -> dict[str, object]:
         "Storage is failing": agent.storage_problem,
         "New settings or models were refused, and the old ones still run": agent.reload_problem,
     }
-    dropped = {**agent.counts.dropped, "overload": agent.inbox.shed}
+    dropped = {**agent.counts.dropped, OVERLOAD: agent.inbox.shed}
     return {
         "agent": agent.link.agent,
         "run": agent.link.run,
