@@ -1,3 +1,4 @@
+from collections import defaultdict
 from dataclasses import replace
 from functools import cache
 from itertools import pairwise
@@ -10,7 +11,7 @@ from hypothesis import strategies as st
 from brinell.diagnosis.classifier import Classifier
 from brinell.diagnosis.machine import Machine
 from brinell.ingest.frame import Continuity
-from brinell.ingest.segmenter import join
+from brinell.ingest.segmenter import Segmenter, join
 from brinell.pipeline import Pipeline
 from brinell.simulator import Rig, Simulator
 from tests.support.models import tone_card, tone_model
@@ -47,7 +48,10 @@ def findings(batches):
     pipeline = Pipeline()
     for name in ("pump", "other"):
         pipeline.add_sensor(name, Machine(**ORDERS, learn=2), classifier())
-    outcomes = [outcome for batch in batches for outcome in pipeline.process(batch)]
+    segmenters, outcomes = defaultdict(Segmenter), []
+    for batch in batches:
+        ready = [(name, cut) for name, frame in batch for cut in segmenters[name].push(frame)]
+        outcomes += pipeline.judge(ready)
     ours = [outcome for outcome in outcomes if outcome.sensor == "pump"]
     changes = [outcome.event and outcome.event.change for outcome in ours]
     verdicts = [replace(outcome.verdict, time=0, confidence=0) for outcome in ours]

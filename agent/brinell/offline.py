@@ -1,7 +1,7 @@
 """The agent's pipeline, run over one whole recording."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from brinell.alarms.alarm import AlarmEvent
@@ -12,8 +12,6 @@ from brinell.diagnosis.verdict import Status, Verdict
 from brinell.ingest.frame import Continuity, Frame
 from brinell.ingest.segmenter import measurements
 from brinell.pipeline import Pipeline
-
-BATCH_SAMPLES = 500_000
 
 
 @dataclass(slots=True)
@@ -58,26 +56,18 @@ def diagnose(frames: Iterable[Frame], machine: Machine, classifier: Classifier |
     kinds = {"stream": Diagnosis(), "bursts": Diagnosis(bursts=True)}
     for kind in kinds:
         pipeline.add_sensor(kind, machine, classifier)
-    for batch in _batches(map(tally.count, frames)):
-        for outcome in pipeline.judge(batch):
-            diagnosis = kinds[outcome.sensor]
-            diagnosis.verdicts.append(outcome.verdict)
-            diagnosis.seconds += outcome.measurement.duration
-            diagnosis.rate = outcome.measurement.rate
-            if outcome.event:
-                diagnosis.alarms.append(outcome.event)
+    cut = measurements(map(tally.count, frames))
+    for outcome in pipeline.judge((_kind(measurement), measurement) for measurement in cut):
+        diagnosis = kinds[outcome.sensor]
+        diagnosis.verdicts.append(outcome.verdict)
+        diagnosis.seconds += outcome.measurement.duration
+        diagnosis.rate = outcome.measurement.rate
+        if outcome.event:
+            diagnosis.alarms.append(outcome.event)
     most = max(kinds.values(), key=lambda diagnosis: diagnosis.seconds)
     skipped = round(tally.seconds - most.seconds, 6) or 0.0
     return replace(most, gaps=max(tally.starts - 1, 0), skipped=skipped)
 
 
-def _batches(frames: Iterable[Frame]) -> Iterator[list[tuple[str, Frame]]]:
-    batch, size = [], 0
-    for measurement in measurements(frames):
-        is_burst = measurement.continuity is Continuity.BURST
-        batch.append(("bursts" if is_burst else "stream", measurement))
-        size += measurement.samples.size
-        if size >= BATCH_SAMPLES:
-            yield batch
-            batch, size = [], 0
-    yield batch
+def _kind(measurement: Frame) -> str:
+    return "bursts" if measurement.continuity is Continuity.BURST else "stream"

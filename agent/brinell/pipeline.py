@@ -1,17 +1,19 @@
-"""Frames in, verdicts and alarm events out. No socket, file or clock."""
+"""Measurements in, verdicts and alarm events out. No socket, file or clock."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from brinell.alarms.alarm import Alarm, AlarmEvent, AlarmTiming
 from brinell.allocator import keep_working_memory
+from brinell.batching import batches, map_alike
 from brinell.diagnosis.analyst import Analyst
 from brinell.diagnosis.classifier import Classifier
 from brinell.diagnosis.machine import Machine
+from brinell.diagnosis.reading import read
 from brinell.diagnosis.verdict import Opinion, Refusal, Verdict
 from brinell.ingest.frame import Frame
-from brinell.ingest.segmenter import Segmenter
+
+BATCH_SAMPLES = 190_000
 
 
 @dataclass(slots=True)
@@ -21,7 +23,6 @@ class Track:
     analyst: Analyst
     alarm: Alarm
     classifier: Classifier | None
-    segmenter: Segmenter = field(default_factory=Segmenter)
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,36 +43,25 @@ class Pipeline:
         track = self.tracks[name] = Track(Analyst(machine), Alarm(self._timing), classifier)
         return track
 
-    def process(self, frames: Iterable[tuple[str, Frame]]) -> list[Outcome]:
-        """Take named frames of any size, and judge the measurements that they complete."""
-        ready = [
-            (name, measurement)
-            for name, frame in frames
-            for measurement in self.tracks[name].segmenter.push(frame)
-        ]
-        return list(self.judge(ready))
-
-    def judge(self, measurements: Sequence[tuple[str, Frame]]) -> Iterator[Outcome]:
-        """Judge named measurements that are already cut, in order.
+    def judge(self, measurements: Iterable[tuple[str, Frame]]) -> Iterator[Outcome]:
+        """Judge named measurements that are already cut, in order, holding few at a time.
 
         While an outcome is in the caller's hands, its sensor's track is as that one left it.
         """
-        opinions = self._classify(measurements)
-        for index, (name, measurement) in enumerate(measurements):
-            track = self.tracks[name]
-            verdict = track.analyst.assess(measurement, opinions.get(index), track.alarm.engaged)
-            yield Outcome(name, measurement, verdict, track.alarm.update(verdict))
+        for batch in batches(measurements, lambda named: named[1].samples.size, BATCH_SAMPLES):
+            jobs = [(self.tracks[name], measurement) for name, measurement in batch]
+            opinions = map_alike(_classify, jobs, lambda job: job[0].classifier)
+            readings = read([(measurement, track.analyst.orders) for track, measurement in jobs])
+            for index, (name, measurement) in enumerate(batch):
+                analyst, alarm = self.tracks[name].analyst, self.tracks[name].alarm
+                verdict = analyst.assess(
+                    measurement, readings[index], opinions[index], alarm.engaged
+                )
+                yield Outcome(name, measurement, verdict, alarm.update(verdict))
 
-    def _classify(
-        self, measurements: Sequence[tuple[str, Frame]]
-    ) -> dict[int, Sequence[Opinion] | Refusal]:
-        """One batch per model, across sensors."""
-        batches: dict[Classifier, list[int]] = defaultdict(list)
-        for index, (name, _) in enumerate(measurements):
-            if classifier := self.tracks[name].classifier:
-                batches[classifier].append(index)
-        opinions: dict[int, Sequence[Opinion] | Refusal] = {}
-        for classifier, indices in batches.items():
-            batch = [measurements[index][1] for index in indices]
-            opinions.update(zip(indices, classifier.classify(batch), strict=True))
-        return opinions
+
+def _classify(jobs: list[tuple[Track, Frame]]) -> Sequence[Sequence[Opinion] | Refusal | None]:
+    """Measurements of sensors that share a model, or have none."""
+    if classifier := jobs[0][0].classifier:
+        return classifier.classify([measurement for _, measurement in jobs])
+    return [None] * len(jobs)

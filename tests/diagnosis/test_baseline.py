@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 from msgspec import msgpack
 
-from brinell.diagnosis.analyst import MAX_CHANNELS, Analyst
+from brinell.diagnosis.analyst import REMEMBERED_CHANNELS, Analyst
 from brinell.diagnosis.baseline import MAX_REGIMES
 from brinell.diagnosis.machine import Machine
 from brinell.diagnosis.snapshot import decode
 from brinell.errors import BrinellError
 from brinell.simulator import Rig, Simulator
-from tests.support.plant import ORDERS, RATE, Watched, burst, healthy_minutes, knocked, tone
+from tests.support.plant import ORDERS, RATE, Watched, assess, burst, healthy_minutes, knocked, tone
 
 LEARN = 20
 
@@ -122,7 +122,7 @@ def test_a_tone_may_cross_a_band_edge_within_a_speed_range(bursts):
 
 def test_nothing_is_learned_under_an_alarm(bursts):
     analyst = Analyst(Machine(learn=5))
-    assert {analyst.assess(frame, None, alarmed=True).status for frame in bursts(9)} == {"learning"}
+    assert {assess(analyst, frame, alarmed=True).status for frame in bursts(9)} == {"learning"}
     assert analyst.revision == 0
 
 
@@ -144,17 +144,17 @@ def test_a_restored_analyst_gives_the_same_verdicts(bursts, stored_after):
     frames = bursts(165) + bursts(4, gain=3) + bursts(2, gain=0.01)
     original, restored = Analyst(Machine(learn=160)), Analyst(Machine(learn=160))
     for frame in frames[:stored_after]:
-        original.assess(frame, None, False)
+        assess(original, frame)
     restored.restore(original.snapshot())
     for frame in frames[stored_after:]:
-        assert restored.assess(frame, None, False) == original.assess(frame, None, False)
+        assert assess(restored, frame) == assess(original, frame)
 
 
 def test_the_revision_rises_when_learning_completes_and_then_rests(bursts):
     analyst = Analyst(Machine(learn=25))
     revisions = []
     for frame in bursts(100):
-        analyst.assess(frame, None, False)
+        assess(analyst, frame)
         revisions.append(analyst.revision)
     assert revisions[23] < revisions[24] == revisions[-1] <= 3
 
@@ -192,7 +192,7 @@ def test_memory_is_bounded_and_a_learned_baseline_outlasts_stray_speeds(bursts):
     assert sensor.feed([frame])[0].status == "healthy"
     assert len(decode(sensor.track.analyst.snapshot()).channels[""].regimes) == MAX_REGIMES
     sensor.feed(replace(frame, channels=(str(name),)) for name in range(50))
-    assert len(decode(sensor.track.analyst.snapshot()).channels) == MAX_CHANNELS
+    assert len(decode(sensor.track.analyst.snapshot()).channels) == REMEMBERED_CHANNELS
 
 
 @pytest.mark.parametrize("tachometer", [True, False])

@@ -9,7 +9,7 @@ from brinell.diagnosis.summary import summarise
 from brinell.diagnosis.verdict import Opinion, Refusal, Status, Verdict
 from brinell.simulator import Rig, Simulator
 from tests.support.disturbances import blows
-from tests.support.plant import ORDERS, RATE, burst
+from tests.support.plant import ORDERS, RATE, assess, burst
 
 NORMAL, FAULT, UNKNOWN = [Opinion("normal", 0.9)], [Opinion("B007", 0.8)], [Opinion("unknown", 0.3)]
 REFUSED = Refusal("the rate is too low")
@@ -20,8 +20,8 @@ STRIKING = Simulator(Rig(), RATE).burst(1, {"outer_race": 2})
 def judge(frame, opinions, history=(), times=1):
     analyst = Analyst(Machine(learn=5, **ORDERS))
     for earlier in history:
-        analyst.assess(QUIET, earlier, False)
-    return [analyst.assess(frame, opinions, False) for _ in range(times)][-1]
+        assess(analyst, QUIET, earlier)
+    return [assess(analyst, frame, opinions) for _ in range(times)][-1]
 
 
 @pytest.mark.parametrize(

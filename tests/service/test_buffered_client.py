@@ -19,7 +19,7 @@ SIZES = [0, 1, *range(110, 130), 4096, *range(16_365, 16_385), 2_100_000]
 def test_messages_of_every_kind_arrive_whole_and_in_order(broker, protocol):
     plain, heard, subscribed = [], [], []
     client = make_client(MqttSettings(protocol=protocol), "listener")
-    client.linger = 0.2
+    client.period, client.unread_bytes, client.on_gathered = 0.2, 50_000, lambda: None
     client.on_connect = lambda *_: client.subscribe("plant/#", 1)
     client.on_subscribe = lambda *_: subscribed.append(True)
     client.on_message = lambda _client, _data, message: heard.append(

@@ -5,6 +5,7 @@ from dataclasses import asdict, replace
 import numpy as np
 
 from brinell.diagnosis.machine import Machine
+from brinell.diagnosis.reading import read
 from brinell.ingest.frame import Continuity, Frame, Unit
 from brinell.pipeline import Pipeline
 from brinell.simulator import Rig
@@ -34,6 +35,11 @@ class Watched:
 
     def when(self, change):
         return [index for index, happened in self.changes if happened == change]
+
+
+def assess(analyst, measurement, opinions=None, alarmed=False):
+    (readings,) = read([(measurement, analyst.orders)])
+    return analyst.assess(measurement, readings, opinions, alarmed)
 
 
 def burst(samples, rate=RATE, unit=Unit.G, rpm=None):

@@ -4,18 +4,18 @@ from collections.abc import Sequence
 
 from brinell.diagnosis import snapshot
 from brinell.diagnosis.baseline import COLLAPSE, Baseline
-from brinell.diagnosis.channel import Case, Channel, Reading
+from brinell.diagnosis.channel import Case, Channel
 from brinell.diagnosis.machine import Machine
 from brinell.diagnosis.motion import Motion
+from brinell.diagnosis.reading import Reading
 from brinell.diagnosis.ruling import Ruling, rule
-from brinell.diagnosis.verdict import NORMAL, UNKNOWN, Opinion, Refusal, Status, Verdict
+from brinell.diagnosis.verdict import NORMAL, RANKS, UNKNOWN, Opinion, Refusal, Status, Verdict
 from brinell.ingest.frame import Frame
 
-MAX_CHANNELS = 16  # absent ones included, since some sensors leave out an axis at times
+REMEMBERED_CHANNELS = 16  # absent ones included, since some sensors leave out an axis at times
 _STORES_WHILE_LEARNING = 20
 _FEWEST_BETWEEN_STORES = 10
 _STILL_RUNNING = 0.5  # loudness of one channel that shows another's silence to be no stop
-_SEVERITY = {status: rank for rank, status in enumerate(Status)}
 
 
 class Analyst:
@@ -23,16 +23,20 @@ class Analyst:
 
     def __init__(self, machine: Machine) -> None:
         self.machine = machine
+        self.orders = machine.orders
         self.revision = 0  # rises when `snapshot` has something new that is worth storing
         self._channels: dict[str, Channel] = {}
         self._motion = Motion()
 
     def assess(
-        self, measurement: Frame, opinions: Sequence[Opinion] | Refusal | None, alarmed: bool
+        self,
+        measurement: Frame,
+        readings: list[Reading],
+        opinions: Sequence[Opinion] | Refusal | None,
+        alarmed: bool,
     ) -> Verdict:
         """Judge a measurement by its worst channel. Nothing is learned while `alarmed`."""
         self._motion.follow(measurement)
-        readings = [Reading.of(measurement, index) for index in range(len(measurement.samples))]
         channels = self._channels_for(measurement)
         if not alarmed:
             for channel in self._channels.values():
@@ -65,14 +69,14 @@ class Analyst:
             )
             for name, channel in self._channels.items()
         }
-        return snapshot.encode(self.machine.orders, channels)
+        return snapshot.encode(self.orders, channels)
 
     def restore(self, stored: bytes) -> None:
         """Take up from a snapshot. A damaged or newer one raises, and changes nothing."""
         memory = snapshot.decode(stored)
         self._channels = {name: Channel(self.machine) for name in memory.channels}
         for name, remembered in memory.channels.items():
-            if memory.orders != self.machine.orders:
+            if memory.orders != self.orders:
                 for regime in remembered.regimes:
                     regime.depths = None
             channel = self._channels[name]
@@ -91,7 +95,7 @@ class Analyst:
             known[name] = known.pop(name) if name in known else Channel(self.machine)
         for name in list(known)[: -len(set(names))]:
             known[name].interrupt()
-            if len(known) > MAX_CHANNELS:
+            if len(known) > REMEMBERED_CHANNELS:
                 del known[name]
         return [known[name] for name in names]
 
@@ -164,9 +168,9 @@ def _verdict(
     def concern(index: int) -> tuple[int, bool, float, float]:
         ruling, figures = rulings[index], readings[index].indicators
         if ruling.witness:
-            return -_SEVERITY[ruling.status], ruling.label != UNKNOWN, ruling.confidence, 0.0
+            return -RANKS[ruling.status], ruling.label != UNKNOWN, ruling.confidence, 0.0
         level = figures.get("velocity_rms", figures["rms"])
-        return -_SEVERITY[ruling.status], ruling.label == UNKNOWN, 0.0, level
+        return -RANKS[ruling.status], ruling.label == UNKNOWN, 0.0, level
 
     ranking = sorted(range(len(readings)), key=concern, reverse=True)
     worst = ranking[0]

@@ -5,14 +5,13 @@ from collections import deque
 import numpy as np
 from msgspec import Struct
 
-from brinell.arrays import Floats
+from brinell.arrays import Doubles, Floats
 from brinell.diagnosis.features import (
     FEATURES,
     FIRST_BAND,
     KURTOSIS,
     RMS,
     UPPER_HALF,
-    Doubles,
     Features,
     describe_rise,
 )

@@ -7,44 +7,17 @@ from brinell.diagnosis.evidence import Evidence, Examiner
 from brinell.diagnosis.features import Features
 from brinell.diagnosis.machine import Machine
 from brinell.diagnosis.motion import RAMPING, Motion
+from brinell.diagnosis.reading import Reading
 from brinell.diagnosis.regime import Regime
-from brinell.diagnosis.signal_state import find_flaw, is_clipped, is_sensor_noise
+from brinell.diagnosis.signal_state import is_sensor_noise
 from brinell.diagnosis.verdict import Opinion, Refusal, Witness
 from brinell.diagnosis.zones import DAMAGING_ZONE, velocity_zone, why_no_zone
 from brinell.ingest.frame import Continuity, Frame
-from brinell.signal.indicators import background_level, indicators, velocity_rms
-from brinell.signal.spectrum import Spectrum
 
 STREAM_PERIOD = 28_800  # one eight-hour shift
 BURST_PERIOD = 480  # the same at a burst a minute
 _HYSTERESIS = 0.85  # thresholds are lower under an alarm, so that a borderline one does not flap
 _JUMP = 2.0  # of the level, after which earlier spectra would only dilute a sudden fault
-_NO_ORDERS = Evidence(abstention="the fault orders are not set")
-
-
-class Reading(Struct, frozen=True):
-    """One channel of one measurement, as far as it can be described without any history."""
-
-    name: str
-    spectrum: Spectrum
-    indicators: dict[str, float]
-    velocity: float  # on an unknown scale if the unit is
-    background: float  # the level between knocks and impacts
-    flaw: str | None
-    clipped: bool
-
-    @classmethod
-    def of(cls, measurement: Frame, index: int) -> "Reading":
-        samples = measurement.samples[index]
-        spectrum = Spectrum.of(samples, measurement.rate)
-        figures = indicators(spectrum)
-        velocity = velocity_rms(spectrum, measurement.unit, measurement.rpm)
-        flaw = find_flaw(spectrum, measurement.rpm)
-        if measurement.unit and not flaw:
-            figures["velocity_rms"] = velocity
-        clipped = bool(spectrum.peak) and is_clipped(samples, spectrum.rails)
-        name, background = measurement.channels[index], background_level(spectrum)
-        return cls(name, spectrum, figures, velocity, background, flaw, clipped)
 
 
 class Case(Struct, frozen=True):
@@ -66,7 +39,7 @@ class Case(Struct, frozen=True):
 class Channel:
     def __init__(self, machine: Machine) -> None:
         self._machine = machine
-        self._examiner = Examiner(machine.orders) if machine.orders.strikes else None
+        self._examiner = Examiner()
         self.baseline = Baseline()
         self.faulty_level: float | None = None  # between impacts, when last found faulty
         self.accuser: Witness | None = None  # on whose word its active alarm stands
@@ -87,8 +60,7 @@ class Channel:
 
     def interrupt(self) -> None:
         """There is a measurement that says nothing about the machine."""
-        if self._examiner:
-            self._examiner.forget()
+        self._examiner.forget()
         self._damaging_run = 0
 
     def examine(
@@ -103,15 +75,13 @@ class Channel:
         ramping, unsteady = motion.ramping, motion.unsteady
         if ramping and opinion:
             opinion = Refusal(RAMPING)
-        evidence = _NO_ORDERS
-        if self._examiner:
-            if reading.background > _JUMP * self._last_background:
-                self._examiner.start_averaging_anew()
-            self._last_background = reading.background
-            healthy = regime.depths if regime and regime.learned else None
-            evidence = self._examiner.examine(reading.spectrum, measurement, ramping, healthy, bar)
+        if reading.background > _JUMP * self._last_background:
+            self._examiner.start_averaging_anew()
+        self._last_background = reading.background
+        healthy = regime.depths if regime and regime.learned else None
+        evidence = self._examiner.examine(reading.modulation, measurement, ramping, healthy, bar)
         judged = opinion if isinstance(opinion, Opinion) else None
-        features = Features.of(reading.spectrum, reading.indicators, reading.velocity, judged)
+        features = Features.of(reading.spectrum, reading.levels, judged)
         comparison = self.baseline.compare(
             measurement, regime, features, reading.clipped, bar, not unsteady
         )

@@ -1,10 +1,12 @@
 """A model file at work: measurements in, a label and a confidence per channel out."""
 
+import math
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate, islice, pairwise
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeVar
 
 import numpy as np
 import onnxruntime
@@ -15,15 +17,17 @@ from brinell.diagnosis.verdict import UNKNOWN, Opinion, Refusal
 from brinell.errors import BrinellError
 from brinell.ingest.frame import Frame, Unit
 from brinell.signal.resample import resample
-from brinell.signal.windows import cut_windows
+from brinell.signal.windows import cut_windows, row_means
 
 INPUT = "features"
 OUTPUTS = ("logits", "novelty")  # the second is optional
 MAX_MODEL_BYTES = 1 << 30
 RATE_TOLERANCE = 0.85  # sensors' clocks run up to 10% off their nominal rate
-_BATCH_SAMPLES = 1 << 16  # bounds memory, and keeps a batch in cache
+_BATCH_SAMPLES = 1 << 17  # bounds memory, and keeps a batch in cache
 _FATAL_ONLY = 4
 _EXTERNAL_WEIGHTS_FOLDER = "session.model_external_initializers_file_folder_path"
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +39,9 @@ class Scores:
 
     def __getitem__(self, rows: slice) -> "Scores":
         return Scores(self.logits[rows], self.novelty[rows])
+
+    def split(self, counts: list[int]) -> list["Scores"]:
+        return [self[start:end] for start, end in pairwise([0, *accumulate(counts)])]
 
 
 class Classifier:
@@ -57,32 +64,17 @@ class Classifier:
         except BrinellError as error:
             raise BrinellError(f"cannot use the model {path}: {error}") from error
 
-    def classify(self, measurements: Sequence[Frame]) -> list[Sequence[Opinion] | Refusal]:
+    def classify(self, measurements: Sequence[Frame]) -> list[list[Opinion] | Refusal]:
         """An opinion on each channel of each measurement, or why the model cannot give one."""
-        return [
-            scores if isinstance(scores, Refusal) else [self.opinion(each) for each in scores]
-            for scores in self.score(measurements)
-        ]
+        return self._by_channel(measurements, self._pool)
 
     def score(self, measurements: Sequence[Frame]) -> list[list[Scores] | Refusal]:
-        """The scores of every window, by measurement and channel. All share one batch."""
-        cuts = [self._cut(measurement) for measurement in measurements]
-        windows: list[Floats] = []
-        speeds: list[float] = []
-        for cut, measurement in zip(cuts, measurements, strict=True):
-            if not isinstance(cut, Refusal):
-                windows.extend(cut)
-                speeds += [measurement.rpm or np.nan] * (cut.shape[0] * cut.shape[1])
-        if not windows:
-            return [cut for cut in cuts if isinstance(cut, Refusal)]
-        scores = self.score_windows(np.concatenate(windows), np.array(speeds, np.float32))
-        ends = np.cumsum([len(channel) for channel in windows]).tolist()
-        channels = (scores[start:end] for start, end in zip([0, *ends], ends, strict=False))
-        return [cut if isinstance(cut, Refusal) else [next(channels) for _ in cut] for cut in cuts]
+        """The scores of every window, by measurement and channel."""
+        return self._by_channel(measurements, Scores.split)
 
     def score_windows(self, windows: Floats, rpm: Floats) -> Scores:
         """Raw windows at the card's rate through the transform and the graph."""
-        size = max(1, _BATCH_SAMPLES // self.card.window)
+        size = math.ceil(len(windows) / math.ceil(windows.size / _BATCH_SAMPLES))
         batches = [
             self._run(windows[start : start + size], rpm[start : start + size])
             for start in range(0, len(windows), size)
@@ -92,18 +84,48 @@ class Classifier:
 
     def opinion(self, scores: Scores) -> Opinion:
         """Pool the windows of one channel of one measurement."""
-        calibration = self.card.calibration
+        (opinion,) = self._pool(scores, [len(scores.logits)])
+        return opinion
+
+    def _by_channel(
+        self, measurements: Sequence[Frame], finish: Callable[[Scores, list[int]], Iterable[T]]
+    ) -> list[list[T] | Refusal]:
+        """All windows share one batch. `finish` is told how many of them each channel has."""
+        cuts = [self._cut(measurement) for measurement in measurements]
+        windows: list[Floats] = []
+        speeds: list[float] = []
+        for cut, measurement in zip(cuts, measurements, strict=True):
+            if not isinstance(cut, Refusal):
+                windows.append(cut.reshape(-1, self.card.window))
+                speeds += [measurement.rpm or np.nan] * len(windows[-1])
+        if not windows:
+            return [cut for cut in cuts if isinstance(cut, Refusal)]
+        scores = self.score_windows(np.concatenate(windows), np.array(speeds, np.float32))
+        shapes = (cut.shape for cut in cuts if not isinstance(cut, Refusal))
+        counts = [count for channels, count, _ in shapes for _ in range(channels)]
+        results = iter(finish(scores, counts))
+        return [
+            cut if isinstance(cut, Refusal) else list(islice(results, len(cut))) for cut in cuts
+        ]
+
+    def _pool(self, scores: Scores, counts: list[int]) -> Iterator[Opinion]:
+        """An opinion on each run of `counts` windows."""
+        card, calibration = self.card, self.card.calibration
         logits = scores.logits / calibration.temperature
         odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-        shares = (odds / odds.sum(axis=1, keepdims=True)).mean(axis=0)
-        best = int(shares.argmax())
-        confidence = float(shares[best])
-        limit = calibration.max_novelty
-        familiar = limit is None or scores.novelty.mean() <= limit
-        if familiar and confidence >= calibration.min_confidence:
-            label = self.card.labels[best]
-            return Opinion(label, confidence, self.card.labels, self.card.is_simulated(label))
-        return Opinion(UNKNOWN, 0.0, self.card.labels)
+        odds /= odds.sum(axis=1, keepdims=True)
+        starts = [0, *accumulate(counts[:-1])]
+        shares, novelties = np.add.reduceat(odds, starts), np.add.reduceat(scores.novelty, starts)
+        for run, (count, best) in enumerate(
+            zip(counts, shares.argmax(axis=1).tolist(), strict=True)
+        ):
+            confidence, limit = shares.item(run, best) / count, calibration.max_novelty
+            familiar = limit is None or novelties.item(run) / count <= limit
+            if familiar and confidence >= calibration.min_confidence:
+                label = card.labels[best]
+                yield Opinion(label, confidence, card.labels, card.is_simulated(label))
+            else:
+                yield Opinion(UNKNOWN, 0.0, card.labels)
 
     def _run(self, windows: Floats, rpm: Floats) -> list[Floats]:
         features = self.card.transform(windows, self.card.sample_rate, rpm)
@@ -119,8 +141,10 @@ class Classifier:
                 f"the model needs sampling at {card.lowest_rate:g} Hz or more, "
                 f"not {measurement.rate:g} Hz"
             )
-        samples = measurement.samples - measurement.samples.mean(axis=1, keepdims=True)
-        windows = cut_windows(resample(samples, measurement.rate, card.sample_rate), card.window)
+        samples = measurement.samples
+        if measurement.rate != card.sample_rate:
+            samples = resample(samples - row_means(samples), measurement.rate, card.sample_rate)
+        windows = cut_windows(samples, card.window)
         if not windows.size:
             return Refusal(
                 f"the model needs {card.seconds:.3g} s of signal, not {measurement.duration:.3g} s"

@@ -8,7 +8,7 @@ from brinell.arrays import Floats
 from brinell.diagnosis.bearing import Orders, Part
 from brinell.diagnosis.evidence import CLEAR_DEPTH
 from brinell.diagnosis.impostors import Shaft
-from brinell.diagnosis.lines import HARMONICS, Spectra, comb_for
+from brinell.diagnosis.lines import HARMONICS, EnvelopeSpectra, comb_for
 from brinell.diagnosis.signal_state import FEWEST_SAMPLES
 from brinell.ingest.frame import Frame
 from brinell.signal.envelope import band_envelopes, order_spectra
@@ -52,7 +52,7 @@ def envelope_view(frame: Frame, orders: Orders, channel: int = 0) -> EnvelopeVie
     marks: tuple[Mark, ...] = ()
     if comb:
         averages = np.full(len(power), pieces, np.float32)
-        spectra = Spectra(
+        spectra = EnvelopeSpectra(
             power, averages, pieces / envelopes.revolutions, envelopes.bands, Shaft(shaft, spectrum)
         )
         families = comb.search(spectra, CLEAR_DEPTH).families

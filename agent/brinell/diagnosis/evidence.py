@@ -5,18 +5,16 @@ from msgspec import Struct
 
 from brinell.arrays import Floats
 from brinell.diagnosis.averaging import RunningAverage
-from brinell.diagnosis.bearing import Orders, Part
+from brinell.diagnosis.bearing import Part
 from brinell.diagnosis.impostors import Shaft
-from brinell.diagnosis.lines import Family, Search, Spectra, comb_for
+from brinell.diagnosis.lines import Comb, EnvelopeSpectra, Family, Search
 from brinell.diagnosis.lookout import Lookout
+from brinell.diagnosis.modulation import REVOLUTIONS, Modulation
 from brinell.diagnosis.motion import RAMPING
 from brinell.ingest.frame import Continuity, Frame
-from brinell.signal.envelope import Band, Envelopes, band_envelopes, extend, order_spectra
-from brinell.signal.spectrum import Spectrum
+from brinell.signal.envelope import Band, Envelopes, extend, order_spectra
 
 CLEAR_DEPTH = 0.28  # healthy bearings show faint lines of their own, below this depth
-REVOLUTIONS = 8
-SLOWEST_RPM = 10.0
 _GROWTH = 2.0  # with a baseline, this multiple of the healthy depth counts instead
 _FAINTEST, _DEEPEST = 0.15, 0.4  # the bounds of that threshold
 _KEPT_REVOLUTIONS = 2 * REVOLUTIONS
@@ -42,8 +40,7 @@ class Evidence(Struct, frozen=True):
 class Examiner:
     """Judges one channel's bearing by its latest few envelope spectra."""
 
-    def __init__(self, orders: Orders) -> None:
-        self._comb = comb_for(orders)
+    def __init__(self) -> None:
         self._gathered: Envelopes | None = None
         self._average: RunningAverage | None = None
         self._lookout = Lookout()
@@ -56,29 +53,28 @@ class Examiner:
 
     def examine(
         self,
-        spectrum: Spectrum,
+        modulation: Modulation | str,
         measurement: Frame,
         ramping: bool,
         healthy: Floats | None,
         bar: float,
     ) -> Evidence:
         """`healthy` holds the depths learned at this speed, and `bar` scales every threshold."""
-        shaft = (measurement.rpm or 0.0) / 60
-        if obstacle := self._obstacle(measurement, shaft, ramping):
+        if isinstance(modulation, str) or ramping:
             self.forget()
-            return Evidence(abstention=obstacle)
-        latest = band_envelopes(spectrum, shaft, self._comb.top)
-        envelopes = self._gather(latest, measurement.continuity)
+            return Evidence(abstention=modulation if isinstance(modulation, str) else RAMPING)
+        comb, shaft, spectrum, latest, lines = modulation
+        envelopes = self._gather(comb, latest, measurement.continuity)
         if envelopes.revolutions < REVOLUTIONS:
             progress = f"gathered {int(envelopes.revolutions)} of {REVOLUTIONS} revolutions"
             return Evidence(abstention=progress, gathering=True)
 
-        power, pieces = order_spectra(envelopes, self._comb.grid, self._comb.span)
+        power, pieces = lines or order_spectra(envelopes, comb.grid, comb.span)
         if self._average is None or self._average.power.shape != power.shape:
             self._average, self._lookout = RunningAverage(power), Lookout()
         average = self._average
         average.add(power, pieces * latest.revolutions / envelopes.revolutions)
-        ceilings = self._comb.ceilings(average.power)
+        ceilings = comb.ceilings(average.power)
         grown = None
         if healthy is not None and healthy.size == ceilings.size:
             grown = _GROWTH * healthy.reshape(ceilings.shape)
@@ -86,62 +82,48 @@ class Examiner:
 
         def search_anew() -> Search:
             resolution, bands = pieces / envelopes.revolutions, envelopes.bands
-            spectra = Spectra(
+            spectra = EnvelopeSpectra(
                 average.power, average.worth, resolution, bands, Shaft(shaft, spectrum)
             )
-            return self._comb.search(spectra, thresholds)
+            return comb.search(spectra, thresholds)
 
         search = self._lookout.look(ceilings, thresholds, search_anew)
         findings = tuple(
             Finding(
                 family.part,
-                max(family.depth / self._comb.at(thresholds, family), 1),
+                max(family.depth / comb.at(thresholds, family), 1),
                 _describe(family, shaft, envelopes.bands[family.band]),
             )
             for family in search.families
-            if self._comb.depth(power, family) >= _STILL_PRESENT * family.depth
+            if comb.depth(power, family) >= _STILL_PRESENT * family.depth
         )
         if search.families and not findings:
             self._average = None  # what is over must neither linger nor be learned
             return Evidence()
         if findings or not search.impostors:
             return Evidence(findings, search.depths)
-        return self._weigh_impostor(search, power, grown, bar)
+        return _weigh_impostor(comb, search, power, grown, bar)
 
-    def _weigh_impostor(
-        self, search: Search, latest: Floats, grown: Floats | None, bar: float
-    ) -> Evidence:
-        """Impacts that the healthy machine did not have are trouble, whatever makes them."""
-        family, impostor = search.impostors[0]
-        novelty = 0.0
-        if grown is not None and impostor.mechanical:
-            depth = min(family.depth, self._comb.depth(latest, family))
-            novelty = depth / (bar * max(self._comb.at(grown, family), CLEAR_DEPTH))
-        return Evidence((), search.depths, impostor.reason, novelty)
-
-    def _obstacle(self, measurement: Frame, shaft: float, ramping: bool) -> str | None:
-        if measurement.rpm is None:
-            return "the shaft speed is not known"
-        if measurement.rpm < SLOWEST_RPM:
-            return f"the shaft turns at less than {SLOWEST_RPM:g} rpm"
-        if ramping:
-            return RAMPING
-        if not self._comb.fits(measurement.rpm, measurement.rate):
-            return f"a sample rate of {measurement.rate:g} Hz is too low for the fault frequencies"
-        revolutions = shaft * measurement.duration
-        if measurement.continuity is Continuity.BURST and revolutions < REVOLUTIONS:
-            return f"a burst holds {revolutions:.1f} of the {REVOLUTIONS} revolutions needed"
-        return None
-
-    def _gather(self, latest: Envelopes, continuity: Continuity) -> Envelopes:
+    def _gather(self, comb: Comb, latest: Envelopes, continuity: Continuity) -> Envelopes:
         if latest.revolutions >= REVOLUTIONS:
             self._gathered = None
             return latest
         earlier = self._gathered if continuity is Continuity.CONTINUES else None
-        density = _SAMPLES_PER_CYCLE * self._comb.top
-        kept = min(_KEPT_REVOLUTIONS, self._comb.span)
-        self._gathered = extend(earlier, latest, density, kept)
+        kept = min(_KEPT_REVOLUTIONS, comb.span)
+        self._gathered = extend(earlier, latest, _SAMPLES_PER_CYCLE * comb.top, kept)
         return self._gathered
+
+
+def _weigh_impostor(
+    comb: Comb, search: Search, latest: Floats, grown: Floats | None, bar: float
+) -> Evidence:
+    """Impacts that the healthy machine did not have are trouble, whatever makes them."""
+    family, impostor = search.impostors[0]
+    novelty = 0.0
+    if grown is not None and impostor.mechanical:
+        depth = min(family.depth, comb.depth(latest, family))
+        novelty = depth / (bar * max(comb.at(grown, family), CLEAR_DEPTH))
+    return Evidence((), search.depths, impostor.reason, novelty)
 
 
 def _thresholds(grown: Floats | None, shape: tuple[int, ...], bar: float) -> Floats:

@@ -1,17 +1,14 @@
 """The figures of a measurement that the baseline learns and watches."""
 
-import math
-from collections.abc import Mapping
 from functools import lru_cache
 
 import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
+from brinell.arrays import Doubles, Floats
 from brinell.diagnosis.verdict import UNKNOWN, Opinion
-from brinell.signal.spectrum import Spectrum
-
-Doubles = NDArray[np.float64]
+from brinell.signal.spectrum import Spectra, Spectrum
 
 # Positions in a feature vector. The RMS of each frequency band follows.
 RMS, KURTOSIS, VELOCITY, STRANGENESS, FIRST_BAND = range(5)
@@ -33,17 +30,11 @@ class Features(Struct, frozen=True):
     modelled: bool  # a model gave its opinion
 
     @classmethod
-    def of(
-        cls,
-        spectrum: Spectrum,
-        indicators: Mapping[str, float],
-        velocity: float,
-        opinion: Opinion | None,
-    ) -> "Features":
-        rms, kurtosis = indicators["rms"], max(indicators["kurtosis"], _NOISE_KURTOSIS)
-        strangeness = _STRANGE if opinion and opinion.label == UNKNOWN else _FAMILIAR
-        overall = rms, kurtosis, max(velocity, _FAINTEST_SHARE * rms), strangeness
-        return cls(spectrum, np.array([*overall, *_band_levels(spectrum, 0)]), opinion is not None)
+    def of(cls, spectrum: Spectrum, levels: Doubles, opinion: Opinion | None) -> "Features":
+        if opinion and opinion.label == UNKNOWN:
+            levels = levels.copy()
+            levels[STRANGENESS] = _STRANGE
+        return cls(spectrum, levels, opinion is not None)
 
     @property
     def allowances(self) -> list[float]:
@@ -51,7 +42,23 @@ class Features(Struct, frozen=True):
         overall: list[float] = self.levels[:FIRST_BAND].tolist()
         if not self.modelled:  # then there is nothing to expect of a later model
             overall[STRANGENESS] = _STRANGE
-        return overall + _band_levels(self.spectrum, SPEED_RANGE)
+        spectrum = self.spectrum
+        bands = spectrum.peak * _band_levels(spectrum.power, spectrum.mean_square, SPEED_RANGE)
+        return [*overall, *bands.tolist()]
+
+
+def feature_levels(
+    spectra: Spectra, indicators: list[dict[str, float]], velocities: Doubles
+) -> Doubles:
+    """A row of features for each spectrum, as if a model knew them all."""
+    levels = np.empty((len(indicators), FEATURES))
+    levels[:, RMS] = [figures["rms"] for figures in indicators]
+    levels[:, KURTOSIS] = [max(each.get("kurtosis", 0), _NOISE_KURTOSIS) for each in indicators]
+    levels[:, VELOCITY] = np.maximum(velocities, _FAINTEST_SHARE * levels[:, RMS])
+    levels[:, STRANGENESS] = _FAMILIAR
+    bands = _band_levels(spectra.power, spectra.mean_squares[:, None], 0)
+    levels[:, FIRST_BAND:] = spectra.peaks[:, None] * bands
+    return levels
 
 
 def describe_rise(feature: int, factor: float, rate: float) -> str:
@@ -65,10 +72,10 @@ def describe_rise(feature: int, factor: float, rate: float) -> str:
     return f"{name} is {factor:.1f} times its healthy baseline"
 
 
-def _band_levels(spectrum: Spectrum, widening: float) -> list[float]:
-    powers = np.add.reduceat(spectrum.power, _band_bins(len(spectrum.power), widening)).tolist()
-    faintest = _FAINTEST_SHARE**2 * spectrum.mean_square
-    return [spectrum.peak * math.sqrt(max(power, faintest)) for power in powers[::2]]
+def _band_levels(power: Floats, mean_squares: Doubles | float, widening: float) -> Doubles:
+    """Relative to the peak, of one spectrum or of a row of bands for each of many."""
+    powers = np.add.reduceat(power, _band_bins(power.shape[-1], widening), axis=-1)[..., ::2]
+    return np.sqrt(np.maximum(powers, _FAINTEST_SHARE**2 * mean_squares, dtype=np.float64))
 
 
 @lru_cache(maxsize=64)

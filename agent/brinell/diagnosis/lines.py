@@ -55,7 +55,7 @@ class Family(Struct, frozen=True):
     sidebands: bool  # at the rate of passing through the load zone
 
 
-class Spectra(Struct, frozen=True):
+class EnvelopeSpectra(Struct, frozen=True):
     """Envelope spectra on a `Comb`'s grid, and what it takes to judge their noise."""
 
     power: Floats  # bands x orders: squared modulation depth
@@ -106,7 +106,7 @@ class Comb:
         ceilings: Floats = peaks.reshape(-1, HARMONICS).dot(self._mean_of_harmonics)
         return ceilings.reshape(len(power), -1)
 
-    def search(self, spectra: Spectra, thresholds: Floats | float) -> Search:
+    def search(self, spectra: EnvelopeSpectra, thresholds: Floats | float) -> Search:
         """Look for families that are deeper than `thresholds`."""
         surroundings = spectra.power.take(self._surroundings, axis=1)
         surroundings.sort()
@@ -149,7 +149,7 @@ class Comb:
         return float(np.sqrt(teeth).sum(axis=0).max()) / HARMONICS
 
     def _strongest(
-        self, spectra: Spectra, heights: Floats, significance: Floats, limits: Floats
+        self, spectra: EnvelopeSpectra, heights: Floats, significance: Floats, limits: Floats
     ) -> Family | None:
         depths = heights.sum(axis=2) / HARMONICS
         deep = depths >= limits
@@ -175,7 +175,7 @@ class Comb:
         depth = float(depths[band, index, candidate])
         return Family(part, int(band), order, depth, harmonics, sidebands)
 
-    def _centre(self, power: Floats, order: float, spectra: Spectra) -> float:
+    def _centre(self, power: Floats, order: float, spectra: EnvelopeSpectra) -> float:
         """The order at the middle of the lines that `order` lies on."""
         orders = order + _ACROSS_A_LINE * max(spectra.resolution, 2 * self._step)
         lines = self._index(orders[:, None] * self._harmonics)
@@ -207,7 +207,7 @@ class Comb:
         lower, below, line, above, upper = amplitudes
         return float((lower - below - above + upper) / (2 * line + _DUST))
 
-    def _train(self, spectra: Spectra, family: Family) -> Train:
+    def _train(self, spectra: EnvelopeSpectra, family: Family) -> Train:
         amplitudes = np.sqrt(spectra.power[family.band])
         return Train(
             family.part,
@@ -222,7 +222,7 @@ class Comb:
         # A loose or unbalanced shaft gives even an outer race sidebands at shaft speed.
         return (self._orders.passage(part) or 1.0) * order / self._orders.strikes[part]
 
-    def _explained_by(self, family: Family, spectra: Spectra) -> Mask:
+    def _explained_by(self, family: Family, spectra: EnvelopeSpectra) -> Mask:
         """Which teeth lie on the family's harmonics or their sidebands."""
         harmonics = np.arange(1, self.top / family.order + 1)[:, None] * family.order
         spacing = self._spacing(family.part, family.order)
@@ -233,7 +233,7 @@ class Comb:
         explained[self.parts.index(family.part)] = True
         return explained
 
-    def _teeth_on(self, lines: NDArray[np.intp], spectra: Spectra) -> Mask:
+    def _teeth_on(self, lines: NDArray[np.intp], spectra: EnvelopeSpectra) -> Mask:
         reach = max(round(spectra.resolution / self._step), 1)
         taken = np.zeros(len(self.grid), bool)
         taken.put(lines[..., None] + np.arange(-reach, reach + 1), True, mode="clip")

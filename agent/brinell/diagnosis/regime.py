@@ -6,8 +6,8 @@ from typing import Annotated
 import msgspec
 import numpy as np
 
-from brinell.arrays import Floats
-from brinell.diagnosis.features import FEATURES, SPEED_RANGE, Doubles, Features
+from brinell.arrays import Doubles, Floats
+from brinell.diagnosis.features import FEATURES, SPEED_RANGE, Features
 from brinell.ingest.frame import Frame, Unit
 
 Positive = Annotated[float, msgspec.Meta(gt=0)]

@@ -68,5 +68,5 @@ def _has_ski_slope(spectrum: Spectrum, rpm: float | None) -> bool:
     if rpm:
         top = min(top, rpm / 60 / 2)  # the shaft's own tone is no drift
     low = spectrum.bins[1 : 1 + int(top / spectrum.resolution)]
-    total = spectrum.mean_square * len(spectrum.samples) * spectrum.size / 2
+    total = spectrum.mean_square * len(spectrum.samples) / spectrum.size / 2
     return float(np.vdot(low, low).real) > _SLOPE_SHARE * total

@@ -1,7 +1,6 @@
 """Frames of any size to measurements: one burst, or one second of a stream."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 
 import numpy as np
 
@@ -31,13 +30,13 @@ class Segmenter:
         self._layout = layout
 
         wanted = round(frame.rate * MEASUREMENT_SECONDS)
-        while self._length + frame.length >= wanted:
-            head, frame = _split(frame, wanted - self._length)
+        while self._length + (length := frame.length) >= wanted:
+            head, frame = split(frame, wanted - self._length)
             self._parts.append(head)
             complete.append(self._take())
-        if frame.length:
+        if length:
             self._parts.append(frame)
-            self._length += frame.length
+            self._length += length
         return complete
 
     def finish(self) -> list[Frame]:
@@ -80,21 +79,25 @@ def measurements(frames: Iterable[Frame]) -> Iterator[Frame]:
 def join(parts: list[Frame], continuity: Continuity) -> Frame:
     """Consecutive frames as one, with a copy of their samples and their mean speed."""
     samples = np.concatenate([part.samples for part in parts], axis=1)
-    return replace(parts[0], samples=samples, rpm=_mean_speed(parts), continuity=continuity)
+    first, rpm = parts[0], _mean_speed(parts)
+    return Frame(samples, first.rate, first.time, first.unit, rpm, first.channels, continuity)
+
+
+def split(frame: Frame, at: int) -> tuple[Frame, Frame]:
+    """The first `at` samples, and the rest."""
+    facts, later = (frame.unit, frame.rpm, frame.channels), frame.time + at / frame.rate
+    return (
+        Frame(frame.samples[:, :at], frame.rate, frame.time, *facts, frame.continuity),
+        Frame(frame.samples[:, at:], frame.rate, later, *facts, Continuity.CONTINUES),
+    )
 
 
 def _end_stretch(segmenter: Segmenter, short: list[Frame]) -> list[Frame]:
     return segmenter.finish() or ([join(short, Continuity.BURST)] if short else [])
 
 
-def _split(frame: Frame, at: int) -> tuple[Frame, Frame]:
-    head = replace(frame, samples=frame.samples[:, :at])
-    tail = replace(frame, samples=frame.samples[:, at:], time=frame.time + at / frame.rate)
-    return head, tail
-
-
 def _mean_speed(parts: list[Frame]) -> float | None:
-    if all(part.rpm == parts[0].rpm for part in parts):
+    if len({part.rpm for part in parts}) == 1:
         return parts[0].rpm
     known = [(part.rpm, part.length) for part in parts if part.rpm is not None]
     return sum(rpm * length for rpm, length in known) / sum(length for _, length in known)

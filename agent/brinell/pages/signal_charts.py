@@ -7,7 +7,8 @@ import numpy as np
 
 from brinell.diagnosis.bearing import Orders, Part
 from brinell.diagnosis.envelope_view import Mark, envelope_view
-from brinell.diagnosis.evidence import CLEAR_DEPTH, REVOLUTIONS
+from brinell.diagnosis.evidence import CLEAR_DEPTH
+from brinell.diagnosis.modulation import REVOLUTIONS
 from brinell.diagnosis.signal_state import FEWEST_SAMPLES
 from brinell.ingest.frame import Frame
 from brinell.pages.chart import Axis, Chart, Marker, trace

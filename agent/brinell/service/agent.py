@@ -1,8 +1,10 @@
 """The main loop. Everything but the network and HTTP happens on its one thread."""
 
+import gc
 import logging
 import time
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from brinell.alarms.history import History
@@ -20,11 +22,11 @@ from brinell.service.link import Link
 from brinell.service.metrics import Throughput
 from brinell.service.models import Models, load_models
 from brinell.service.outbox import Outbox
+from brinell.service.pace import Pace
 from brinell.service.quiet_log import QuietLog
 from brinell.service.reloading import FileWatch, refuse_fixed_changes
 from brinell.service.settings import load_settings
 
-TURN_SECONDS = 0.025  # turns are no closer than this, so that sensors are batched
 TICK_SECONDS = 1.0
 STALLED_SECONDS = 60.0
 DRAIN_SECONDS = 3.0  # at shutdown, for the backlog and the last alerts
@@ -81,23 +83,21 @@ class Agent:
             self.link.start()
             stack.callback(self.link.stop)
             systemd.notify("READY=1")
+            gc.freeze()  # or each full collection walks all that was imported, and delays states
+            pace = Pace()
             while not self._stopping:
+                self.link.gather_for(pace.period)
                 self.inbox.wait(TICK_SECONDS / 2)
                 began = time.monotonic()
                 self._turn()
-                if not self.inbox.has_backlog:
-                    time.sleep(max(began + TURN_SECONDS - time.monotonic(), 0))
+                pace.note_turn(began, time.monotonic())
             systemd.notify("STOPPING=1")
             self._drain()
 
     def _turn(self) -> None:
         now = time.time()
-        try:
+        with self._contained():
             analyse(self.fleet, self.inbox.take(), self.counts)
-        except Exception:  # one batch is lost, and the other sensors stay watched
-            self.counts.errors += 1
-            self._log.warn("analysis", "the analysis of a batch failed", exc_info=True)
-            self.fleet.intake.interrupt(None)
         replies = [
             commands.answer(payload, self.fleet, self.store, self._reload, now)
             for payload in self.link.take_commands(COMMANDS_A_TURN)
@@ -114,13 +114,23 @@ class Agent:
             self.link.publish(topics.reply(self.link.agent), reply, qos=1)
         self.recorder.write_if_due(now)
 
+    @contextmanager
+    def _contained(self) -> Iterator[None]:
+        """A fault in the analysis loses one batch, and the sensors stay watched."""
+        try:
+            yield
+        except Exception:
+            self.counts.errors += 1
+            self._log.warn("analysis", "the analysis of a batch failed", exc_info=True)
+            self.fleet.intake.interrupt(None)
+
     def _tick(self, now: float) -> None:
         if not self.link.alive:
             raise BrinellError("the network thread has died")
         self._ticked = time.monotonic()
         systemd.notify("WATCHDOG=1")
-        # Behind a backlog, what looks late may only be waiting in the queue.
-        analyse_overdue(self.fleet, self.inbox.caught_up_to(now), self.counts)
+        with self._contained():  # behind a backlog, what looks late may only be waiting its turn
+            analyse_overdue(self.fleet, self.inbox.caught_up_to(now), self.counts)
         for topic, payload in self.fleet.intake.requests():
             self.link.publish(topic, payload)
         self.fleet.watch_the_clock(now)
@@ -179,7 +189,7 @@ class Agent:
         while self.inbox.size and time.monotonic() < deadline:
             self._turn()
         while self.store.undelivered and self.link.connected and time.monotonic() < deadline:
-            time.sleep(TURN_SECONDS)
+            self.inbox.wait(deadline - time.monotonic())
             self._outbox.pump()
 
     def _close_storage(self) -> None:

@@ -17,7 +17,8 @@ def analyse(fleet: Fleet, batch: Iterable[Message | Interruption], counts: Throu
             fleet.intake.interrupt(item.topic)
         else:
             counts.messages += 1
-            ready += _cut(fleet, fleet.intake.receive(*item), item.arrived, counts)
+            deliveries = fleet.intake.receive(item.topic, item.payload, item.retained, item.arrived)
+            ready += _cut(fleet, deliveries, item.arrived, counts)
     _judge(fleet, ready, counts)
 
 
@@ -34,7 +35,7 @@ def _cut(
         name = delivery.sensor
         sensor = fleet.sensors.get(name) or fleet.admit(name, delivery.source)
         sensor.arrived = arrived
-        segmenter = sensor.track.segmenter
+        segmenter = sensor.segmenter
         discarded = segmenter.discarded
         for measurement in segmenter.push(delivery.frame):
             ready.append((name, measurement))

@@ -1,15 +1,21 @@
 """States and alerts as consumers see them."""
 
+import dataclasses
 import logging
+from operator import attrgetter
 
 import msgspec
 
 from brinell.alarms.alarm import AlarmEvent
 from brinell.alarms.alert import Alert
 from brinell.alarms.store import Store
+from brinell.diagnosis.verdict import Verdict
 from brinell.service import topics
 from brinell.service.link import Link
 from brinell.service.sensor import Sensor
+
+_VERDICT_FIELDS = [field.name for field in dataclasses.fields(Verdict)]
+_verdict_values = attrgetter(*_VERDICT_FIELDS)
 
 log = logging.getLogger(__name__)
 
@@ -20,7 +26,6 @@ class Announcer:
     def __init__(self, store: Store, link: Link) -> None:
         self._store = store
         self._link = link
-        self._encoder = msgspec.json.Encoder(enc_hook=float)  # NumPy's scalars
         self._states: list[tuple[str, bytes]] = []
 
     def state(self, sensor: Sensor) -> None:
@@ -29,17 +34,17 @@ class Announcer:
         active = sensor.alarm.active
         fields = {
             "sensor": sensor.name,
-            **{key: getattr(sensor.verdict, key) for key in sensor.verdict.__dataclass_fields__},
+            **dict(zip(_VERDICT_FIELDS, _verdict_values(sensor.verdict), strict=True)),
             "alarm": active and ("acknowledged" if active.acknowledged else "active"),
             "shelved_until": sensor.alarm.shelved_until,
             "agent": self._link.agent,
             "run": self._link.run,
         }
-        self._states.append((sensor.name, self._encoder.encode(fields)))
+        self._states.append((topics.state(sensor.name), msgspec.json.encode(fields)))
 
     def withdraw(self, name: str) -> None:
         """An empty retained message deletes the one that the broker holds."""
-        self._states.append((name, b""))
+        self._states.append((topics.state(name), b""))
 
     def alert(
         self,
@@ -55,5 +60,4 @@ class Announcer:
 
     def publish(self) -> None:
         states, self._states = self._states, []
-        for name, payload in states:
-            self._link.publish(topics.state(name), payload, retain=True)
+        self._link.publish_retained(states)

@@ -11,6 +11,8 @@ import threading
 from collections import deque
 from typing import NamedTuple
 
+from msgspec import Struct
+
 MUTE_SECONDS = (5.0, 10.0)
 MAX_MUTED_TOPICS = 100_000
 MESSAGE_OVERHEAD_BYTES = 256
@@ -19,15 +21,15 @@ MUTING_BYTES = 50_000
 BATCH_BYTES = 2_000_000  # keeps alerts and commands flowing behind a backlog
 
 
-class Message(NamedTuple):
+class Message(Struct, gc=False):
     topic: str
     payload: bytes
     retained: bool
     arrived: float  # Unix seconds
+    size: int = 0
 
-    @property
-    def size(self) -> int:
-        return len(self.payload) + len(self.topic) + MESSAGE_OVERHEAD_BYTES
+    def __post_init__(self) -> None:
+        self.size = len(self.payload) + len(self.topic) + MESSAGE_OVERHEAD_BYTES
 
 
 class Interruption(NamedTuple):
@@ -46,6 +48,7 @@ class Inbox:
     def __init__(self, capacity_bytes: int, seed: int | None = None) -> None:
         self.shed = 0
         self._capacity = capacity_bytes
+        self._enough = min(BATCH_BYTES, capacity_bytes // 4)  # so that gathering sheds nothing
         self._items: deque[Message | Interruption] = deque()
         self._bytes_put = 0
         self._bytes_taken = 0
@@ -56,10 +59,6 @@ class Inbox:
     @property
     def size(self) -> int:
         return self._bytes_put - self._bytes_taken
-
-    @property
-    def has_backlog(self) -> bool:
-        return self.size > BATCH_BYTES
 
     def caught_up_to(self, now: float) -> float:
         """Every message that arrived before this time has been taken."""
@@ -74,6 +73,8 @@ class Inbox:
             self.shed += 1
         else:
             self._append(message)
+        if backlog >= self._enough and not self._ready.is_set():
+            self.wake()
 
     def interrupt(self) -> None:
         self._append(Interruption(None))
@@ -82,9 +83,8 @@ class Inbox:
         self._ready.set()
 
     def wait(self, seconds: float) -> None:
-        """Return when there is something to take, or on `wake`, or after `seconds`."""
-        if not self._items:
-            self._ready.wait(seconds)
+        """Return when a whole batch waits, or on `wake`, or after `seconds`."""
+        self._ready.wait(seconds)
         self._ready.clear()
 
     def take(self) -> list[Message | Interruption]:
@@ -93,13 +93,13 @@ class Inbox:
         while self._items and self._bytes_taken < limit:
             batch.append(item := self._items.popleft())
             self._bytes_taken += item.size
+        if self._items:
+            self.wake()
         return batch
 
     def _append(self, item: Message | Interruption) -> None:
         self._bytes_put += item.size
         self._items.append(item)
-        if not self._ready.is_set():
-            self._ready.set()
 
     def _sheds(self, message: Message, pressure: float) -> bool:
         muted_until = self._muted_until.get(message.topic)

@@ -22,7 +22,7 @@ from brinell.service.settings import MqttSettings
 
 RECONNECT_SECONDS = (1, 8)
 GOODBYE_SECONDS = 2.0
-LINGER_SECONDS = 0.035  # a third of the time within which a state should be out
+UNREAD_BYTES = 1 << 19
 SHORT_LIFE_SECONDS = 5.0
 MAX_WAITING_COMMANDS = 10_000
 MAX_COMMAND_BYTES = 4096
@@ -58,8 +58,9 @@ class Link:
         client.on_disconnect = lambda _client, _data, _flags, reason, _: self._on_loss(reason)
         client.on_subscribe = lambda _client, _data, _mid, reasons, _: self._on_subscribe(reasons)
         client.on_message, client.on_plain_message = self._on_message, self._receive
+        client.on_gathered = self._inbox.wake
         if self._settings.qos == 0:  # otherwise the broker waits for our receipts
-            client.linger = LINGER_SECONDS
+            client.unread_bytes = UNREAD_BYTES
         client.will_set(topics.status(self.agent), self._status("offline"), qos=1, retain=True)
         client.reconnect_delay_set(*RECONNECT_SECONDS)
         client.connect_async(*self._settings.address, keepalive=self._settings.keepalive)
@@ -80,10 +81,18 @@ class Link:
         else:
             self._client.disconnect()
 
-    def publish(self, topic: str, payload: bytes, *, qos: int = 0, retain: bool = False) -> None:
+    def gather_for(self, seconds: float) -> None:
+        """Wake the analysis no more often than this."""
+        self._client.period = seconds
+
+    def publish(self, topic: str, payload: bytes, *, qos: int = 0) -> None:
         """Only while connected: nothing is saved up."""
         if self.connected:
-            self._client.publish(topic, payload, qos, retain)
+            self._client.publish(topic, payload, qos)
+
+    def publish_retained(self, messages: list[tuple[str, bytes]]) -> None:
+        if self.connected:
+            self._client.publish_retained(messages)
 
     def deliver(self, topic: str, payload: bytes) -> int:
         """At least once: paho resends after a reconnection. The result is the receipt's id."""

@@ -3,14 +3,14 @@
 import time
 from collections import deque
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import msgspec
 import paho.mqtt.client as paho
 
 from brinell.errors import BrinellError
 from brinell.ingest.frame import Continuity, Frame
-from brinell.ingest.segmenter import join
+from brinell.ingest.segmenter import join, split
 from brinell.ingest.wire.limits import MAX_MESSAGE_BYTES
 
 # A broker tells no publisher that a subscriber lags: Mosquitto just drops what exceeds 1,000
@@ -82,13 +82,8 @@ def cut(frames: Iterable[Frame], length: int) -> Iterator[Frame]:
         elif rest:
             yield rest
         while frame.length > length and frame.continuity is not Continuity.BURST:
-            yield replace(frame, samples=frame.samples[:, :length])
-            frame = replace(
-                frame,
-                samples=frame.samples[:, length:],
-                time=frame.time + length / frame.rate,
-                continuity=Continuity.CONTINUES,
-            )
+            head, frame = split(frame, length)
+            yield head
         rest = frame
     if rest:
         yield rest

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from brinell.alarms.alarm import Alarm
 from brinell.diagnosis.verdict import Status, Verdict
 from brinell.ingest.frame import Continuity, Frame
+from brinell.ingest.segmenter import Segmenter
 from brinell.pipeline import Outcome, Track
 from brinell.service.settings import SensorSettings
 
@@ -20,6 +21,7 @@ class Sensor:
     settings: SensorSettings
     track: Track
     heard: float  # monotonic time of the last measurement, or of being added
+    segmenter: Segmenter = field(default_factory=Segmenter)
     verdict: Verdict | None = None  # None until the first measurement, or until stale
     measurement: Frame | None = None
     measurements: int = 0  # since the agent started

@@ -42,7 +42,9 @@ def band_envelopes(spectrum: Spectrum, shaft: float, top_order: float) -> Envelo
     """Demodulate each band, for orders up to `top_order`. `shaft` is the speed in Hz."""
     top_bin = int(top_order * shaft / spectrum.resolution)
     bands, half, size = _layout(len(spectrum.bins) - 1, spectrum.resolution, top_bin)
-    halves = _whiten(_blocks(spectrum.bins, len(bands), half)).reshape(-1, half)
+    halves = _whiten(_blocks(spectrum.bins, len(bands), half), _DUST / spectrum.size**2).reshape(
+        -1, half
+    )
     shifted = np.zeros((len(bands), size), np.complex64)
     shifted[:, :half], shifted[:, half : 2 * half] = halves[:-1], halves[1:]
     length = round(size * len(spectrum.samples) / spectrum.size)
@@ -82,10 +84,10 @@ def _blocks(bins: NDArray[_Bin], bands: int, half: int) -> NDArray[_Bin]:
     return bins[1 : 1 + (bands + 1) * half].reshape(-1, 2 * half // _BLOCKS)
 
 
-def _whiten(blocks: Complexes) -> Complexes:
+def _whiten(blocks: Complexes, dust: float) -> Complexes:
     """Give each block of bins the same power, so that no loud tone rules its band."""
     parts = blocks.view(np.float32)
-    gains = (np.vecdot(parts, parts) + _DUST) ** -0.5
+    gains = (np.vecdot(parts, parts) + dust) ** -0.5
     whitened: Complexes = (parts * gains[:, None]).view(np.complex64)
     return whitened
 

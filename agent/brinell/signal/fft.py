@@ -16,11 +16,17 @@ from brinell.arrays import Floats
 
 Complexes = NDArray[np.complex64]
 
+_ROWS_AT_ONCE = 4
 _FAST_SIZES = sorted(2**a * 3**b * 5**c for a, b, c in product(range(33), range(21), range(14)))
 
 
 def fast_size(least: int) -> int:
     return int(_FAST_SIZES[bisect_left(_FAST_SIZES, least)])
+
+
+def fast_rows(count: int) -> int:
+    """Four rows are transformed in about the time of one that is left over."""
+    return count if count == 1 else -(-count // _ROWS_AT_ONCE) * _ROWS_AT_ONCE
 
 
 def rfft(values: Floats, size: int = 0) -> Complexes:

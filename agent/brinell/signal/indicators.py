@@ -1,15 +1,15 @@
-"""The overall figures that analysts trend."""
+"""The overall figures that analysts trend, for each row of some spectra."""
 
 import math
 from functools import lru_cache
 
 import numpy as np
 
-from brinell.arrays import Floats
+from brinell.arrays import Doubles, Floats
 from brinell.ingest.frame import Unit
 from brinell.ingest.units import STANDARD_GRAVITY
 from brinell.signal.fft import Complexes
-from brinell.signal.spectrum import HANN_POWER, Spectrum, hann
+from brinell.signal.spectrum import HANN_POWER, Spectra, hann
 
 VELOCITY_TOP = 1000.0  # Hz
 _VELOCITY_BOTTOM = 10.0
@@ -23,24 +23,30 @@ _NOISE_SPREAD = 0.515  # mean magnitude of the rest, in Gaussian noise whose RMS
 _LEVEL_SAMPLES = 499
 
 
-def indicators(spectrum: Spectrum) -> dict[str, float]:
+def indicators(spectra: Spectra) -> list[dict[str, float]]:
     """RMS, peak, crest factor and kurtosis (3 for noise). A flat line has only the first two."""
-    if not spectrum.peak:
+    squares = np.square(spectra.samples)
+    fourth_moments = np.vecdot(squares, squares) / squares.shape[1]
+    rows = np.array([spectra.peaks, spectra.mean_squares, fourth_moments]).T.tolist()
+    return [_indicators(*row) for row in rows]
+
+
+def _indicators(peak: float, mean_square: float, fourth_moment: float) -> dict[str, float]:
+    if not peak:
         return {"rms": 0.0, "peak": 0.0}
-    squares, mean_square = np.square(spectrum.samples), spectrum.mean_square
     return {
-        "rms": spectrum.peak * math.sqrt(mean_square),
-        "peak": spectrum.peak,
+        "rms": peak * math.sqrt(mean_square),
+        "peak": peak,
         "crest_factor": 1 / math.sqrt(mean_square),
-        "kurtosis": float(squares.dot(squares)) / len(squares) / mean_square**2,
+        "kurtosis": fourth_moment / mean_square**2,
     }
 
 
-def background_level(spectrum: Spectrum) -> float:
-    """About the RMS that the signal would have without its knocks and impacts."""
-    ordered = spectrum.samples[:: len(spectrum.samples) // _LEVEL_SAMPLES + 1].copy()
-    ordered.sort()
-    return spectrum.peak * max(float(ordered.dot(_spread_weights(len(ordered)))), 0)
+def background_levels(spectra: Spectra) -> Doubles:
+    """About the RMS that each signal would have without its knocks and impacts."""
+    ordered = np.sort(spectra.samples[:, :: spectra.samples.shape[1] // _LEVEL_SAMPLES + 1])
+    spreads: Floats = np.vecdot(ordered, _spread_weights(ordered.shape[1]))
+    return spectra.peaks * np.maximum(spreads, 0)
 
 
 @lru_cache(maxsize=64)
@@ -57,17 +63,17 @@ def velocity_bottom(rpm: float | None) -> float:
     return _SLOW_VELOCITY_BOTTOM if rpm and rpm < _SLOW_RPM else _VELOCITY_BOTTOM
 
 
-def velocity_rms(spectrum: Spectrum, unit: Unit | None, rpm: float | None) -> float:
-    """In mm/s over as much of the ISO band as the record holds. No unit is taken as g."""
-    first = max(math.ceil(velocity_bottom(rpm) / spectrum.resolution - _SKIRT), _FIRST_SOUND_BIN)
-    last = math.floor(VELOCITY_TOP / spectrum.resolution + _SKIRT)
+def velocities_rms(spectra: Spectra, unit: Unit | None, bottom: float) -> Doubles:
+    """In mm/s over as much of the ISO band as the records hold. No unit is taken as g."""
+    first = max(math.ceil(bottom / spectra.resolution - _SKIRT), _FIRST_SOUND_BIN)
+    last = math.floor(VELOCITY_TOP / spectra.resolution + _SKIRT)
     if unit is Unit.MM_PER_S:
-        return spectrum.peak * math.sqrt(spectrum.power[first : last + 1].sum())
+        return np.asarray(spectra.peaks * np.sqrt(spectra.power[:, first : last + 1].sum(axis=1)))
     # Integrating before the window keeps tones a few bins up exact.
-    bins = spectrum.bins[first - 1 : last + 2]
-    windowed = hann(bins * _integrator(first - 1, len(bins)))[1:-1]
-    level = math.sqrt(float(np.vdot(windowed, windowed).real) * HANN_POWER) / spectrum.size
-    return spectrum.peak * level * _MM_PER_S2 / (2 * math.pi * spectrum.resolution)
+    bins = spectra.bins[:, first - 1 : last + 2]
+    windowed = hann(bins * _integrator(first - 1, bins.shape[1]))[:, 1:-1]
+    levels = np.sqrt(np.vecdot(windowed, windowed).real * HANN_POWER)
+    return np.asarray(spectra.peaks * levels * (_MM_PER_S2 / (2 * math.pi * spectra.resolution)))
 
 
 @lru_cache(maxsize=64)

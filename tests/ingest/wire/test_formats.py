@@ -6,6 +6,7 @@ from brinell.diagnosis.machine import Machine
 from brinell.diagnosis.summary import summarise
 from brinell.errors import BrinellError
 from brinell.ingest.frame import Unit
+from brinell.ingest.segmenter import measurements
 from brinell.pipeline import Pipeline
 from brinell.service.settings import load_settings
 from brinell.signal.resample import resample
@@ -57,7 +58,7 @@ def diagnose(table, messages):
     bench = Bench(table | {"rpm": 1797})
     pipeline = Pipeline()
     pipeline.add_sensor("s", Machine(bpfo=3.5848, bpfi=5.4152, bsf=2.3568), None)
-    outcomes = pipeline.process([("s", frame) for frame in bench.send_all(messages)])
+    outcomes = list(pipeline.judge(("s", each) for each in measurements(bench.send_all(messages))))
     assert not bench.drops
     return summarise([outcome.verdict for outcome in outcomes])
 
