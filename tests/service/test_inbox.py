@@ -1,6 +1,6 @@
 from collections import Counter
 
-from brinell.service.inbox import BATCH_BYTES, Inbox, Interruption, Message
+from brinell.service.inbox import Inbox, Interruption, Message
 
 CAPACITY = 8_000_000
 PER_SECOND = 12
@@ -15,7 +15,7 @@ def overload(sizes, seconds, served_bytes_per_second):
             inbox.put(Message(topic, bytes(size), False, step / PER_SECOND))
         assert inbox.size <= 1.01 * CAPACITY
         credit += served_bytes_per_second / PER_SECOND
-        while credit > BATCH_BYTES and (batch := inbox.take()):
+        while credit > inbox.batch_bytes and (batch := inbox.take()):
             for item in batch:
                 credit -= item.size
                 if isinstance(item, Interruption):

@@ -18,7 +18,7 @@ MAX_MUTED_TOPICS = 100_000
 MESSAGE_OVERHEAD_BYTES = 256
 # With the queue all but full, a topic is muted once in about this many of its bytes.
 MUTING_BYTES = 50_000
-BATCH_BYTES = 2_000_000  # keeps alerts and commands flowing behind a backlog
+BATCH_BYTES = 6_000_000  # keeps alerts and commands flowing behind a backlog
 
 
 class Message(Struct, gc=False):
@@ -47,8 +47,8 @@ class Inbox:
 
     def __init__(self, capacity_bytes: int, seed: int | None = None) -> None:
         self.shed = 0
+        self.batch_bytes = min(BATCH_BYTES, capacity_bytes // 4)  # so that gathering sheds nothing
         self._capacity = capacity_bytes
-        self._enough = min(BATCH_BYTES, capacity_bytes // 4)  # so that gathering sheds nothing
         self._items: deque[Message | Interruption] = deque()
         self._bytes_put = 0
         self._bytes_taken = 0
@@ -73,7 +73,7 @@ class Inbox:
             self.shed += 1
         else:
             self._append(message)
-        if backlog >= self._enough and not self._ready.is_set():
+        if backlog >= self.batch_bytes and not self._ready.is_set():
             self.wake()
 
     def interrupt(self) -> None:
@@ -89,7 +89,7 @@ class Inbox:
 
     def take(self) -> list[Message | Interruption]:
         batch = []
-        limit = self._bytes_taken + BATCH_BYTES
+        limit = self._bytes_taken + self.batch_bytes
         while self._items and self._bytes_taken < limit:
             batch.append(item := self._items.popleft())
             self._bytes_taken += item.size

@@ -3,10 +3,11 @@
 import zlib
 from collections import Counter
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 import numpy as np
+from msgspec.structs import replace
 
 from brinell.ingest.wire.drops import DropReason, RejectedError, duplicate
 from brinell.ingest.wire.limits import MAX_BURST_BYTES, MAX_PENDING_BURSTS, MAX_PENDING_BYTES, MIB

@@ -63,13 +63,17 @@ def _sent_unit(name: str) -> tuple[Unit, float]:
 
 def _finite_floats(body: Body, factor: float) -> Floats:
     flags = body.flags
-    if factor == 1.0 and body.dtype == _FLOAT and flags.c_contiguous and flags.aligned:
-        samples = body
-    else:
-        with np.errstate(all="ignore"):
-            samples = body.astype(_FLOAT, order="C")
-            samples *= factor
+    ready = factor == 1.0 and body.dtype == _FLOAT and flags.c_contiguous and flags.aligned
+    samples = body if ready else _converted(body, factor)
     # One pass finds NaN, infinity, and values so large that their energy overflows.
     if not math.isfinite(np.vdot(samples, samples)):
         raise RejectedError("samples must be finite numbers, far below 1e19", DropReason.NOT_FINITE)
+    return samples
+
+
+@np.errstate(all="ignore")
+def _converted(body: Body, factor: float) -> Floats:
+    samples = body.astype(_FLOAT, order="C")
+    if factor != 1.0:
+        samples *= factor
     return samples

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
+
+from msgspec import Struct
 
 from brinell.ingest.frame import Frame
 from brinell.ingest.wire.chunks import Reassembler
@@ -24,8 +25,7 @@ __all__ = ["Delivery", "Drop", "DropReason", "Intake"]
 _NO_LOSS = (DropReason.DUPLICATE, DropReason.RETAINED, DropReason.LATE)
 
 
-@dataclass(slots=True)
-class Delivery:
+class Delivery(Struct):
     sensor: str
     source: int  # which of the tables
     frame: Frame

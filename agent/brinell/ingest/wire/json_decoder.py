@@ -1,13 +1,11 @@
 """JSON messages, read by configurable paths."""
 
-from codecs import BOM_UTF8
 from typing import Any
 
-import msgspec
-
 from brinell.ingest.wire.drops import DropReason, RejectedError
-from brinell.ingest.wire.json_shapes import Samples, Shapes
-from brinell.ingest.wire.limits import MAX_CONTAINERS, MAX_RECORDS
+from brinell.ingest.wire.json_shapes import LISTS, Samples, Shapes
+from brinell.ingest.wire.json_text import parse, parse_packed
+from brinell.ingest.wire.limits import MAX_RECORDS
 from brinell.ingest.wire.packet import FactReader, Packet, describe, listing
 from brinell.ingest.wire.settings import Fields, WireSettings
 
@@ -17,17 +15,17 @@ class Path:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self._steps = text.split(".") if "." in text else []
+        self.steps = text.split(".") if "." in text else []
 
     def find(self, record: dict[str, Any]) -> Any:
         """None if the path leads nowhere."""
-        if not self._steps or self.text in record:
+        if not self.steps or self.text in record:
             return record.get(self.text)
         value: Any = record
-        for step in self._steps:
+        for step in self.steps:
             if isinstance(value, dict):
                 value = value.get(step)
-            elif isinstance(value, list) and step.isdecimal() and int(step) < len(value):
+            elif isinstance(value, LISTS) and step.isdecimal() and int(step) < len(value):
                 value = value[int(step)]
             else:
                 return None
@@ -42,7 +40,10 @@ class JsonFacts:
         self._reader = FactReader(wire)
 
     def read(self, record: Any) -> Packet:
-        values = {fact: path.find(record) for fact, path in self._paths.items()}
+        paths = self._paths.items()
+        values = {
+            fact: path.find(record) for fact, path in paths if path.steps or path.text in record
+        }
         packet = self._reader.fill(Packet(), values)
         if packet.sensor is None and "sensor" in self._paths:
             detail = f"no sensor id at {self._paths['sensor'].text!r}; found {listing(record)}"
@@ -65,10 +66,11 @@ class JsonDecoder:
         self._where = [(Path(text), wanted) for text, wanted in wire.where.items()]
         self._facts = JsonFacts(wire, wire.fields)
         self._shapes = Shapes(wire)
+        self._parse = parse if wire.byte_lists else parse_packed
 
     def decode(self, payload: bytes) -> list[Packet]:
-        document = parse(payload)
-        if not isinstance(document, list):
+        document = self._parse(payload)
+        if not isinstance(document, LISTS):
             records = [as_object(document)]
         elif not document:
             raise RejectedError("an empty list", DropReason.EMPTY)
@@ -103,21 +105,8 @@ class JsonDecoder:
         raise RejectedError(f"no samples; found {listing(record)}: set fields.samples")
 
 
-def parse(payload: bytes) -> Any:
-    # Each list or object costs far more memory than the two bytes that spell it.
-    if len(payload) > MAX_CONTAINERS and sum(map(payload.count, b"[{")) > MAX_CONTAINERS:
-        raise RejectedError(f"over {MAX_CONTAINERS} lists and objects", DropReason.TOO_LARGE)
-    try:
-        # Windows tools put a byte order mark first, and C firmware sends a string's closing NUL.
-        return msgspec.json.decode(payload.removeprefix(BOM_UTF8).removesuffix(b"\0"))
-    except RecursionError:
-        raise RejectedError("the JSON is nested too deeply", DropReason.TOO_LARGE) from None
-    except ValueError as error:
-        raise RejectedError(f"not valid JSON: {error}") from None
-
-
 def as_object(value: Any) -> dict[str, Any]:
     if not isinstance(value, dict):
-        found = "null or a list" if value is None or isinstance(value, list) else describe(value)
+        found = "null or a list" if value is None or isinstance(value, LISTS) else describe(value)
         raise RejectedError(f"expected a JSON object, not {found}")
     return value

@@ -15,6 +15,7 @@ from brinell.ingest.wire.packet import BYTE, Body, describe, listing
 from brinell.ingest.wire.settings import WireSettings
 
 _AXES = ("x", "y", "z")
+LISTS = (list, memoryview)  # as `parse_packed` gives them
 _NUMBERS = list[float]
 _BLOCK = 65_536  # numbers converted at a time, since each is a Python object on the way
 
@@ -29,16 +30,18 @@ class Shapes:
         self._single = Layout(wire, channels=1)
 
     def read(self, value: Any) -> Samples:
+        if isinstance(value, memoryview):
+            return _numbers(value), ()
         if not value and isinstance(value, list | dict | str):
             raise empty()
         if isinstance(value, dict):
             if all(key.isdecimal() and isinstance(row, dict) for key, row in value.items()):
                 return self._named_rows(_in_order(value))
-            lists = {key: row for key, row in value.items() if isinstance(row, list | str)}
+            lists = {key: row for key, row in value.items() if isinstance(row, (*LISTS, str))}
             return self.per_channel({name: lists[name] for name in self._choose(lists)})
         if isinstance(value, list) and isinstance(value[0], dict):
             return self._named_rows(value)
-        if isinstance(value, list) and isinstance(value[0], list):
+        if isinstance(value, list) and isinstance(value[0], LISTS):
             return self._table(value)
         return self._flat(value), ()
 
@@ -78,11 +81,14 @@ class Shapes:
 
     def _table(self, rows: list[Any]) -> Samples:
         width = len(rows[0])
-        if not all(isinstance(row, list) and len(row) == width for row in rows):
+        if not all(isinstance(row, LISTS) and len(row) == width for row in rows):
             raise RejectedError("lists of samples differ in length")
         if not width:
             raise empty()
-        table = _numbers(list(chain.from_iterable(rows))).reshape(len(rows), width)
+        if len(rows) <= MAX_CHANNELS:
+            table = np.stack([_numbers(row) for row in rows])
+        else:
+            table = _numbers(list(chain.from_iterable(rows))).reshape(len(rows), width)
         counts = [len(self._channels)] if self._channels else range(1, MAX_CHANNELS + 1)
         fitting = [body for body in (table, table.T) if len(body) in counts]
         if len(fitting) != 1:
@@ -95,6 +101,8 @@ class Shapes:
 
 
 def _numbers(value: Any) -> Body:
+    if isinstance(value, memoryview):
+        return np.frombuffer(value)
     if isinstance(value, list) and len(value) > _BLOCK:
         starts = range(0, len(value), _BLOCK)
         return np.concatenate([_numbers(value[start : start + _BLOCK]) for start in starts])

@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import islice
 from typing import Any, TypeGuard
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from brinell.ingest.wire.drops import RejectedError
@@ -22,8 +22,7 @@ Body = NDArray[Any]
 BYTE = np.dtype(np.uint8)
 
 
-@dataclass(slots=True)
-class Packet:
+class Packet(Struct):
     """The body has a row per channel, or is flat (numbers, or bytes as uint8) until arranged."""
 
     body: Body | None = None  # None in a closing message

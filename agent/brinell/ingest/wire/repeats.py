@@ -2,20 +2,20 @@
 
 import math
 import zlib
-from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from brinell.ingest.frame import Frame
 from brinell.ingest.wire.drops import RejectedError, duplicate
 from brinell.ingest.wire.packet import is_date
 from brinell.ingest.wire.sequence import MAX_HELD_BYTES, MAX_WAIT, REMEMBERED
 
+_Recent = dict[int, None]  # oldest first
 
-@dataclass(slots=True)
-class Piece:
+
+class Piece(Struct):
     """A frame on its way into its sensor's stream."""
 
     frame: Frame
@@ -37,8 +37,8 @@ class RepeatFilter:
 
     def __init__(self, bursts: bool) -> None:
         self._bursts = bursts
-        self._fingerprints: deque[int] = deque(maxlen=REMEMBERED)
-        self._numbers: deque[int] = deque(maxlen=REMEMBERED)
+        self._fingerprints: _Recent = {}
+        self._numbers: _Recent = {}
         self._latest: tuple[int | None, int] | None = None
         self._heard = -math.inf
         self._suspects: list[Piece] = []
@@ -62,9 +62,9 @@ class RepeatFilter:
             self._forget()
         else:
             return passed + self._suspect(piece)
-        self._fingerprints.append(fingerprint)
+        _remember(self._fingerprints, fingerprint)
         if piece.seq is not None:
-            self._numbers.append(piece.seq)
+            _remember(self._numbers, piece.seq)
         self._latest, self._heard = content, piece.arrival
         return [*passed, piece]
 
@@ -105,7 +105,7 @@ class RepeatFilter:
         while self._suspects:
             reused = fresh.seq in self._numbers
             passed += self._settle(replayed=reused and _counts_up([*self._suspects, fresh]))
-        if fresh.seq in self._numbers and fresh.seq != self._numbers[-1]:
+        if fresh.seq in self._numbers and fresh.seq != next(reversed(self._numbers)):
             self._forget()
         return passed
 
@@ -122,6 +122,13 @@ class RepeatFilter:
         self._fingerprints.clear()
         self._numbers.clear()
         self._latest = None
+
+
+def _remember(recent: _Recent, value: int) -> None:
+    recent.pop(value, None)
+    recent[value] = None
+    if len(recent) > REMEMBERED:
+        del recent[next(iter(recent))]
 
 
 def _counts_up(pieces: list[Piece]) -> bool:

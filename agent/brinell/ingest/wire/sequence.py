@@ -1,9 +1,10 @@
 """Puts numbered or timestamped messages back in order, and finds the gaps between them."""
 
 from collections import deque
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import Generic, Protocol, TypeVar
+
+from msgspec import Struct
 
 MAX_HELD = 16  # messages that wait for a missing one
 MAX_HELD_BYTES = 2**20
@@ -14,8 +15,7 @@ _COUNTER_SIZES = (2**8, 2**15, 2**16, 2**31, 2**32)
 T = TypeVar("T")
 
 
-@dataclass(slots=True)
-class Entry(Generic[T]):
+class Entry(Struct, Generic[T]):
     item: T
     position: float  # a sequence number or a timestamp
     arrival: float

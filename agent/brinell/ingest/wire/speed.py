@@ -4,7 +4,8 @@ from collections import OrderedDict
 
 from brinell.ingest.wire.drops import DropReason, RejectedError
 from brinell.ingest.wire.framing import checked_rpm
-from brinell.ingest.wire.json_decoder import Path, parse
+from brinell.ingest.wire.json_decoder import Path
+from brinell.ingest.wire.json_text import parse
 from brinell.ingest.wire.packet import number
 from brinell.ingest.wire.settings import Speed
 from brinell.ingest.wire.topics import Pattern
