@@ -8,12 +8,12 @@ from scipy import fft
 from scipy.ndimage import uniform_filter1d
 
 from brinell.simulator import Part, Resonance, Rig
-from brinell.simulator.stream import fault_signal
 from brinell_training.dataset import Segment
 from brinell_training.physical import effects
 from brinell_training.physical.speed import crop_spectra
 from brinell_training.physical.strangers import Strangers
 from brinell_training.physical.variation import GENTLE, Variation
+from tests.support.faults import fault_signal
 from tests.support.models import RATE, TONES
 from tests.support.tasks import tone_dataset
 

@@ -2,6 +2,6 @@
 
 from brinell.diagnosis.bearing import Orders, Part
 from brinell.simulator.rig import Resonance, Rig
-from brinell.simulator.stream import Simulator, fault_signal
+from brinell.simulator.stream import Simulator
 
-__all__ = ["Orders", "Part", "Resonance", "Rig", "Simulator", "fault_signal"]
+__all__ = ["Orders", "Part", "Resonance", "Rig", "Simulator"]

@@ -75,12 +75,6 @@ class Simulator:
         self._tail[:] = 0
         return replace(self.stream(seconds, faults, rpm, load), continuity=Continuity.BURST)
 
-    def defects_alone(self, count: int, faults: Faults) -> Floats:
-        """The next samples at rated speed with nothing but the defects, each at RMS = severity."""
-        speeds = np.full(count, self.rig.rpm)
-        force = self._strike(self._turn(speeds), np.ones(count), speeds, faults)
-        return self._resonate(force, count).astype(np.float32)
-
     def _turn(self, speeds: Doubles) -> Doubles:
         """Shaft angle in turns at each sample, and after the last."""
         turns: Doubles = self._turns + np.append(0, np.cumsum(speeds)) / (60 * self.rate)
@@ -132,11 +126,3 @@ class Simulator:
         response[: len(self._tail)] += self._tail
         self._tail = response[count:].copy()
         return np.asarray(response[:count])
-
-
-def fault_signal(rig: Rig, rate: float, count: int, faults: Faults, seed: int = 0) -> Floats:
-    """The defects' ringing alone at the rig's rated speed, to lay over a real recording.
-
-    Each defect's RMS is about its severity.
-    """
-    return Simulator(rig, rate, seed).defects_alone(count, faults)

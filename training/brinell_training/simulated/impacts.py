@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from brinell.arrays import Floats, Ints
+from brinell.arrays import Doubles, Floats, Ints
 from brinell.simulator import Orders, Part, Rig
-from brinell.simulator.defect import Defect, Doubles
+from brinell.simulator.defect import Defect
 from brinell_training.physical.effects import decibels
 
 _UNUSUAL_LOAD_SHARE = 0.35
