@@ -6,6 +6,7 @@ PYTHON is an interpreter that has predictive-maintenance-mcp installed.
 """
 
 import argparse
+import socket
 import subprocess
 import sys
 import tempfile
@@ -150,10 +151,15 @@ class Bench:
     def latency(self):
         """From when the message with a measurement's last sample is due, to hearing its state."""
         load, heard = Load(round(0.5 / self.cost(Load(200)))), []
+
+        def hear(client, _data, state):
+            # Mosquitto holds states back for a consumer that delays its acknowledgements.
+            client.socket().setsockopt(socket.IPPROTO_TCP, socket.TCP_QUICKACK, 1)
+            if not state.retain:
+                heard.append((int(state.topic.split("/")[2]), time.monotonic()))
+
         with Client(self.broker.port, "brinell/sensors/+/state") as consumer:
-            consumer.paho.on_message = lambda _client, _data, state: (
-                state.retain or heard.append((int(state.topic.split("/")[2]), time.monotonic()))
-            )
+            consumer.paho.on_message = hear
             with self.loaded(load):
                 time.sleep(3 * TIMED_SECONDS)
         seconds, delays = [0] * load.sensors, []

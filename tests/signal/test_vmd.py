@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from brinell.diagnosis.transforms import VmdScales
-from brinell.signal.vmd import mode_gains
+from brinell.signal.vmd import mode_amplitudes
 from tests.support.plain_vmd import plain_vmd
 
 UNKNOWN_SPEED = np.full(1, np.nan, np.float32)
@@ -13,7 +13,7 @@ UNKNOWN_SPEED = np.full(1, np.nan, np.float32)
 
 def mode_spectra(windows, *settings):
     spectra = np.fft.rfft(windows)[:, : windows.shape[1] // 2]
-    return mode_gains(np.abs(spectra) ** 2, *settings) * spectra
+    return mode_amplitudes(np.abs(spectra), *settings) * np.exp(1j * np.angle(spectra))
 
 
 def assert_agrees(windows, *settings):
@@ -37,9 +37,9 @@ def test_batched_vmd_agrees_with_the_plain_one(seed, length, modes, penalty, ite
 
 @pytest.mark.parametrize("name", ["normal_0hp", "B014_0hp", "OR007_0hp"])
 def test_they_agree_on_real_recordings_and_across_blocks(data, name):
-    samples, _ = soundfile.read(data / "cwru" / f"{name}.wav", 70 * 400, dtype="float32")
+    samples, _ = soundfile.read(data / "cwru" / f"{name}.wav", 100 * 400, dtype="float32")
     default = VmdScales()
-    assert_agrees(samples.reshape(70, 400), default.modes, default.penalty, default.iterations)
+    assert_agrees(samples.reshape(100, 400), default.modes, default.penalty, default.iterations)
 
 
 def test_each_tone_ends_up_in_its_own_mode():

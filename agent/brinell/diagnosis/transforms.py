@@ -14,7 +14,7 @@ from brinell.arrays import Floats
 from brinell.options import Options
 from brinell.signal import fft
 from brinell.signal.fingerprint import fingerprint
-from brinell.signal.vmd import mode_gains
+from brinell.signal.vmd import mode_amplitudes
 from brinell.signal.windows import standardise, tukey
 
 
@@ -39,8 +39,8 @@ class VmdScales(Transform):
         bins = windows.shape[1] // 2
         tapered = standardise(windows) * tukey(windows.shape[1], self.taper)
         magnitude = np.abs(fft.rfft(tapered)[:, :bins]) * 2**0.5
-        gains = mode_gains(np.square(magnitude), self.modes, self.penalty, self.iterations)
-        magnitude *= np.abs(gains.sum(axis=0))
+        modes = mode_amplitudes(magnitude, self.modes, self.penalty, self.iterations)
+        magnitude = np.abs(modes.sum(axis=0))
         levels = 1 - np.log(magnitude + self.floor) * (2 / float(np.log(self.floor)))
         scales = [np.maximum.reduce([levels[:, i::n] for i in range(n)]) for n in self.pools]
         return np.concatenate(scales, axis=1, dtype=np.float32)

@@ -34,7 +34,8 @@ def rfft(values: Floats, size: int = 0) -> Complexes:
 
 
 def fft(values: Floats | Complexes, size: int = 0) -> Complexes:
-    return np.asarray(np.fft.fft(_padded(values, size), norm="forward"), np.complex64)
+    padded = _padded(np.asarray(values, np.complex64), size)
+    return np.asarray(np.fft.fft(padded, norm="forward"), np.complex64)
 
 
 def ifft(values: Complexes, size: int = 0) -> Complexes:

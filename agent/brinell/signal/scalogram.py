@@ -1,6 +1,7 @@
 """Morlet scalograms: the time-frequency images of the `scalogram` method."""
 
 from functools import cache, lru_cache
+from itertools import pairwise
 
 import numpy as np
 import pywt
@@ -26,6 +27,8 @@ FLOOR_DB = -40.0
 CEILING_DB = 20.0
 # Samples to either side beyond which the longest wavelet has died away.
 _REACH = 1900
+_ROW_GROUPS = (0, 48, SIDE)  # the upper rows have short wavelets, and so need less padding
+_BLOCK = 4  # signals whose working arrays fit in cache
 
 
 def scalogram(signals: Floats) -> Floats:
@@ -33,7 +36,11 @@ def scalogram(signals: Floats) -> Floats:
 
     A window of 600 samples gives a square image. A longer signal gives a wider one.
     """
-    return paint(levels(signals))
+    columns = len(column_positions(signals.shape[1]))
+    images = np.empty((len(signals), 3, SIDE, columns), np.float32)
+    for start in range(0, len(signals), _BLOCK):
+        images[start : start + _BLOCK] = paint(levels(signals[start : start + _BLOCK]))
+    return images
 
 
 def levels(signals: Floats) -> Floats:
@@ -63,24 +70,28 @@ def coefficients(signals: Floats) -> Complexes:
     that band alone yields the columns, and the samples between them are never computed.
     """
     length = signals.shape[1]
-    bins, gains = _bands(length)
-    spectra = fft.fft(signals, COLUMN_STEP * bins.shape[1])
     columns = len(column_positions(length))
-    rows = np.empty((len(signals), SIDE, columns), np.complex64)
-    for index, spectrum in enumerate(spectra):  # one at a time stays in cache
-        rows[index] = fft.ifft(spectrum.take(bins) * gains)[:, :columns]
-    return rows
+    image = np.empty((len(signals), SIDE, columns), np.complex64)
+    for first, end in pairwise(_ROW_GROUPS):
+        bins, gains = _bands(length, first, end)
+        bands = fft.fft(signals, COLUMN_STEP * bins.shape[1]).take(bins, axis=1)
+        bands *= gains
+        image[:, first:end] = fft.ifft(bands)[..., :columns]
+    return image
 
 
-@lru_cache(maxsize=2)
-def _bands(length: int) -> tuple[Ints, Complexes]:
-    """For each row, the FFT bins around its frequency and the wavelet's gain at them."""
-    width = fft.fast_size(-(-(length + _REACH) // COLUMN_STEP))
+@lru_cache(maxsize=4)
+def _bands(length: int, first: int, end: int) -> tuple[Ints, Complexes]:
+    """For each of these rows, the FFT bins around its frequency and the wavelet's gain at them."""
+    frequencies = FREQUENCIES[first:end]
+    reach = round(_REACH * FREQUENCIES[-1] / frequencies[-1])
+    width = fft.fast_size(-(-(length + reach) // COLUMN_STEP))
     size = COLUMN_STEP * width
-    lags = np.arange(-_REACH, _REACH + 1) - column_positions(length).start
-    responses = np.zeros((SIDE, size), np.complex64)
-    np.add.at(responses.T, lags % size, _impulse_responses().T)
-    lowest = np.round(FREQUENCIES * size).astype(np.int64)[:, None] - width // 2
+    lags = np.arange(-reach, reach + 1)
+    responses = np.zeros((len(frequencies), size), np.complex64)
+    places = (lags - column_positions(length).start) % size
+    np.add.at(responses.T, places, _impulse_responses()[first:end, _REACH + lags].T)
+    lowest = np.round(frequencies * size).astype(np.int64)[:, None] - width // 2
     # Sampling every ninth value folds bin k onto k modulo the width: put each where it lands.
     bins = (lowest + (np.arange(width) - lowest) % width) % size
     gains = np.take_along_axis(np.fft.fft(responses), bins, axis=1) * width

@@ -45,15 +45,15 @@ class Critic(nn.Module):
         return realism, self.classify(features)
 
     def features(self, images: Tensor) -> Tensor:
-        centred = 2 * images - 1
         if not self.compact:
-            return torch.flatten(self.layers(centred), 1)
-        rows = centred.flatten(1, 2).unsqueeze(2)
+            return torch.flatten(self.layers(2 * images - 1), 1)
+        rows = images.flatten(1, 2)
         # The rows' means say much about the class, so the heads see them directly. The layers see
         # mostly what moves in time, which the means would otherwise swamp.
-        means = rows.mean(dim=3, keepdim=True)
-        texture = self.layers(_TEXTURE_GAIN * (rows - _MEAN_REMOVED * means))
-        return torch.cat([texture.mean(dim=(2, 3)), means.flatten(1)], dim=1)
+        means = 2 * rows.mean(dim=2) - 1
+        moving = rows - ((1 + _MEAN_REMOVED * means) / 2)[:, :, None]
+        texture = self.layers(2 * _TEXTURE_GAIN * moving[:, :, None])
+        return torch.cat([texture.mean(dim=(2, 3)), means], dim=1)
 
 
 def _layers(size: Size, inputs: int, attention: bool) -> list[nn.Module]:
