@@ -3,6 +3,7 @@
 import logging
 from pathlib import Path
 
+from brinell.allocator import keep_working_memory
 from brinell.diagnosis.classifier import RATE_TOLERANCE
 from brinell.ingest.manifest import read_manifest
 from brinell_training.dataset import Dataset
@@ -26,6 +27,7 @@ _PROBES_PER_CLASS = 4
 
 def train(manifest: Path, out: Path, options: RunOptions) -> Outcome:
     """Write the model and the report into `out`, resuming any interrupted run there."""
+    keep_working_memory()
     options, method, data = _prepare(manifest, options)
     split = split_dataset(data, method.window)
     plan = plan_simulation(data, method.window, options)

@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from brinell_training.layout import use_channels_last
 from brinell_training.multiscale.scales import LENGTHS
 
 _KERNEL = 5
@@ -21,6 +22,7 @@ class MacnnBiLstm(nn.Module):
         width = len(LENGTHS) * 2 * channels
         self.scale_attention = nn.Linear(width, len(LENGTHS))
         self.head = nn.Linear(width, classes)
+        use_channels_last(self)
 
     def forward(self, features: Tensor) -> Tensor:
         scales = self.entry(features).split(list(LENGTHS), dim=1)

@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from brinell.signal.scalogram import SIDE
+from brinell_training.layout import use_channels_last
 from brinell_training.scalogram.attention import ShuffleAttention
 from brinell_training.scalogram.sizes import Size
 
@@ -31,6 +32,7 @@ class Critic(nn.Module):
         # A two-sided penalty holds a critic to whichever sign it starts with, so start with none.
         nn.init.zeros_(self.realism.weight)
         nn.init.zeros_(self.realism_by_class.weight)
+        use_channels_last(self)
 
     def forward(self, images: Tensor) -> Tensor:
         logits: Tensor = self.classify(self.features(images))

@@ -5,6 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from brinell.signal.scalogram import SIDE
+from brinell_training.layout import use_channels_last
 from brinell_training.scalogram.attention import ShuffleAttention
 from brinell_training.scalogram.finishes import ClassScale, PaintedLevel, Tanh
 from brinell_training.scalogram.images import COLOURS, spectrum
@@ -32,6 +33,7 @@ class Generator(nn.Module):
         )
         outputs = channels * SIDE if size.compact else channels
         self.last = _deconvolution(size, len(self.blocks), widths[-1], outputs)
+        use_channels_last(self)
 
     def forward(self, noise: Tensor, labels: Tensor) -> Tensor:
         code = torch.cat([noise, functional.one_hot(labels, self.classes)], dim=1)
