@@ -74,7 +74,9 @@ def test_a_failed_gan_is_left_out_unless_it_was_asked_for(toy, manifest, tmp_pat
     card = train(manifest, tmp_path, RunOptions(method="toy")).card
     assert (card.augmenter, card.generated_samples) == ("oversample", 0)
     assert "left out" in caplog.text
-    assert "left out" in (tmp_path / "report.html").read_text()
+    page = (tmp_path / "report.html").read_text()
+    assert all(part in page for part in ("left out", 'id="contest"', "since its samples failed"))
+    assert {"log_loss_with_gan", "log_loss_without_gan"} <= card.scores.keys()
 
     card = train(manifest, tmp_path, RunOptions(method="toy", augment="noise")).card
     assert (card.augmenter, card.generated_samples) == ("noise", 40)

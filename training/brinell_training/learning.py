@@ -52,9 +52,10 @@ def learn(
 
     trial = validation.trial(fit(task, augmentation))
     contest = None
-    if name in method.gans:
+    if generated:
         contest = Contest(trial, validation.trial(fit(task, oversample(task), "no gan")))
-        if contest.gan_loses and not (options.augment or method.gan_is_the_method):
+        beaten = contest.gan_loses and not method.gan_is_the_method
+        if (generated.check.failures or beaten) and not options.augment:
             name, trial = FALLBACK_AUGMENTER, contest.without_gan
         log.info(
             "log loss under changed speed and noise: %.3f with the GAN, %.3f without; keeping %s",
@@ -107,7 +108,7 @@ def _history(
 def _augment(
     task: Task, held: Samples, chosen: str | None, warnings: list[str]
 ) -> tuple[str, Augmentation, Generated | None]:
-    """The augmentation to train with and its name. A failed GAN stays only if it was chosen."""
+    """The augmentation to try and its name. Any GAN but a diverged one goes on to the contest."""
     name = chosen or next(iter(task.method.gans))
     augmentation = find_augmenter(task.method, name)(task)
     if name not in task.method.gans or augmentation.samples is None:
@@ -133,5 +134,4 @@ def _augment(
             f"The samples from {name} failed their check and are left out, in favour of "
             f"oversampling: {failures}."
         )
-        return FALLBACK_AUGMENTER, oversample(task), generated
     return name, augmentation, generated

@@ -9,6 +9,7 @@ from torch import nn
 
 from brinell.arrays import Floats, Ints
 from brinell.diagnosis.transforms import AnyTransform
+from brinell.diagnosis.verdict import NORMAL
 from brinell_training.dataset import Dataset, Samples, Windows
 from brinell_training.physical.variation import GENTLE
 from brinell_training.session import Session
@@ -89,6 +90,16 @@ class Task:
     def classes(self) -> int:
         return len(self.data.labels)
 
+    @property
+    def healthy(self) -> int:
+        """The class that faults depart from: `normal`, or failing that the most plentiful."""
+        labels = self.data.labels
+        return labels.index(NORMAL) if NORMAL in labels else int(self.counts.argmax())
+
+    @property
+    def faults(self) -> Ints:
+        return np.delete(np.arange(self.classes), self.healthy)
+
     @cached_property
     def counts(self) -> Ints:
         """Real samples by class."""
@@ -103,10 +114,6 @@ class Task:
     def real(self) -> Samples:
         """`sizes` evenly spaced real samples of each class."""
         return self.transform(self.data.tile(self.method.window, self.method.hop, MAX_CLASS_SIZE))
-
-    def shortfall(self) -> Ints:
-        """The label of each sample that must be added to make the classes equal."""
-        return np.repeat(np.arange(self.classes), self.sizes.max() - self.sizes)
 
     def draw(self, labels: Ints, rng: np.random.Generator, how: Draw = Dataset.crops) -> Samples:
         """A fresh real sample of each given class."""

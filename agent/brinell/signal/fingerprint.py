@@ -29,8 +29,6 @@ _SHAPE_EDGES = np.geomspace(8, 128, 21)
 _RHYTHM_SCALE = 10.0
 _SHAPE_SCALE = 2.5
 
-Spectra = NDArray[np.complex64]
-
 
 def band_count(window: int) -> int:
     """How many of the leading features are the log spectrum."""
@@ -73,7 +71,7 @@ def _band_width(window: int) -> int:
     return max(_MIN_BAND_BINS, int(window * USABLE) // _BANDS)
 
 
-def _envelopes(spectra: Spectra, parts: int) -> Floats:
+def _envelopes(spectra: fft.Complexes, parts: int) -> Floats:
     """Windows x parts x time: the envelope of each equal part of the spectrum, with unit RMS."""
     width = spectra.shape[1] // parts
     split = spectra[:, -width * parts :].reshape(len(spectra), parts, width)

@@ -13,7 +13,6 @@ import torch
 from torch import Tensor, nn
 
 from brinell.arrays import Ints
-from brinell.diagnosis.verdict import NORMAL
 from brinell_training.dataset import Dataset, Samples
 from brinell_training.fingerprint.gan_networks import Critic, Generator
 from brinell_training.gan import PENALTY_WEIGHT, Averaged, descend, gan_optimiser, gradient_penalty
@@ -44,7 +43,7 @@ class NormalToFault:
 
     def __call__(self, task: Task) -> Augmentation:
         stage = task.session.stage("gan")
-        source = _source(task)
+        source = task.healthy
         home = replace(task, data=_beside_faults(task.data, source))
         usual_rpm = median(each.rpm or 1.0 for each in home.data.segments)
         generator = self._learn(home, source, usual_rpm, stage)
@@ -69,7 +68,7 @@ class NormalToFault:
             generating=generating,
             judging=judging,
         ):
-            labels = session.tensor(rng.choice(_faults(task, source), _BATCH))
+            labels = session.tensor(rng.choice(task.faults, _BATCH))
             rows = session.tensor(rng.integers(each, size=_BATCH))
             true, pace = features[rows, labels], speeds[rows, labels]
             fake = generator(features[rows, source], labels, pace)
@@ -90,7 +89,7 @@ class NormalToFault:
     ) -> Augmentation:
         each = _per_class(task)
         rng = task.session.stage("generation").rng
-        labels = np.repeat(_faults(task, source), each)
+        labels = np.repeat(task.faults, each)
         healthy = _examples(task, np.full(len(labels), source), usual_rpm, rng)
         made = generator(healthy.features, task.session.tensor(labels), healthy.speeds)
         real = each / self.share - np.bincount(labels, minlength=task.classes)
@@ -99,16 +98,6 @@ class NormalToFault:
             draw_weights=(real / task.sizes).astype(np.float32),
             renew=partial(self._apply, generator, source, usual_rpm),
         )
-
-
-def _source(task: Task) -> int:
-    """The class that faults are made from: `normal`, or failing that the most plentiful."""
-    labels = task.data.labels
-    return labels.index(NORMAL) if NORMAL in labels else int(task.counts.argmax())
-
-
-def _faults(task: Task, source: int) -> Ints:
-    return np.delete(np.arange(task.classes), source)
 
 
 def _per_class(task: Task) -> int:

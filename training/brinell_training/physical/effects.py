@@ -6,7 +6,7 @@ import numpy as np
 from scipy import fft
 
 from brinell.arrays import Floats
-from brinell.signal.fingerprint import Spectra
+from brinell.signal.fft import Complexes
 
 _NEPERS_PER_DB = float(np.log(10) / 20)
 _LOAD_RIPPLES = 120
@@ -25,13 +25,13 @@ def decibels(levels: np.ndarray) -> Floats:
     return np.asarray(np.exp(levels.astype(np.float32) * _NEPERS_PER_DB))
 
 
-def unit_power(spectra: Spectra) -> Spectra:
+def unit_power(spectra: Complexes) -> Complexes:
     magnitude = np.abs(spectra).astype(np.float64)  # squares of raw counts can overflow float32
     level = np.sqrt(np.square(magnitude).mean(axis=1, keepdims=True)) + 1e-20
     return np.asarray(spectra * (1 / level).astype(np.float32))
 
 
-def white_noise(shape: tuple[int, ...], rng: np.random.Generator) -> Spectra:
+def white_noise(shape: tuple[int, ...], rng: np.random.Generator) -> Complexes:
     """Spectra of unit power."""
     pairs = rng.standard_normal((shape[0], 2 * shape[1]), np.float32)
     return (pairs * np.float32(0.5**0.5)).view(np.complex64)
@@ -66,7 +66,7 @@ def recording_chain(shape: tuple[int, ...], rng: np.random.Generator) -> Floats:
     return decibels(low * below + 2 * high * above)
 
 
-def swell(spectra: Spectra, length: int, max_db: float, rng: np.random.Generator) -> Spectra:
+def swell(spectra: Complexes, length: int, max_db: float, rng: np.random.Generator) -> Complexes:
     """Let the level wander within the window, as it does under a wavering load."""
     gain = _wavering((len(spectra), length), _SWELL_RIPPLES, 0.0, max_db, rng)
     return np.asarray(fft.rfft(fft.irfft(spectra, length) * gain))

@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 from scipy import fft
 
 from brinell.arrays import Floats
-from brinell.signal.fingerprint import USABLE, Spectra
+from brinell.signal.fft import Complexes
+from brinell.signal.fingerprint import USABLE
 from brinell_training.dataset import Segment
 
 _RING_SAMPLES = 60  # the cepstrum up to here is the structure; beyond it, what strikes it
@@ -21,7 +22,7 @@ def crop_spectra(
     speeds: NDArray[np.floating],
     keep_resonances: bool,
     rng: np.random.Generator,
-) -> tuple[Spectra, Floats]:
+) -> tuple[Complexes, Floats]:
     """The spectrum and the rpm of a random crop of each segment, played faster by `speeds`.
 
     Neighbouring rows share the first one's speed. Plain playback moves the resonances too,
@@ -40,7 +41,7 @@ def crop_spectra(
     return spectra, rpm
 
 
-def structure(spectra: Spectra) -> Spectra:
+def structure(spectra: Complexes) -> Complexes:
     """The resonances that shaped each spectrum, as a minimum-phase filter."""
     magnitude = np.abs(spectra)
     top = int(2 * USABLE * spectra.shape[1])
@@ -60,11 +61,11 @@ def _crop(samples: Floats, length: int, rng: np.random.Generator) -> Floats:
     return samples[start : start + length]
 
 
-def _replay(source: Spectra, bins: int) -> Spectra:
+def _replay(source: Complexes, bins: int) -> Complexes:
     return np.pad(source[:, :bins], ((0, 0), (0, max(0, bins - source.shape[1]))))
 
 
-def _restrike(source: Spectra, bins: int) -> Spectra:
+def _restrike(source: Complexes, bins: int) -> Complexes:
     """Change the pace of the excitation alone, and let it ring the same structure."""
     response = structure(source)
     # Slowing down leaves the top of the band empty. An impact is broadband, so lower bins fill it.

@@ -7,7 +7,7 @@ from scipy import fft
 
 from brinell.arrays import Floats, Ints
 from brinell.diagnosis.verdict import NORMAL
-from brinell.signal.fingerprint import Spectra
+from brinell.signal.fft import Complexes
 from brinell_training.dataset import Dataset, Windows
 from brinell_training.physical import effects
 from brinell_training.physical.effects import decibels, unit_power
@@ -56,7 +56,7 @@ class Strangers:
         return windows
 
 
-def _impacts(count: int, length: int, rate: float, rng: np.random.Generator) -> Spectra:
+def _impacts(count: int, length: int, rate: float, rng: np.random.Generator) -> Complexes:
     """Short bursts of noise at a random pace."""
     low, high = np.log(_IMPACTS_PER_SECOND)
     period = (rate / np.exp(rng.uniform(low, high, (count, 1)))).astype(np.float32)
@@ -66,7 +66,7 @@ def _impacts(count: int, length: int, rate: float, rng: np.random.Generator) -> 
     return np.asarray(fft.rfft(envelope * rng.standard_normal((count, length), np.float32)))
 
 
-def _tones(count: int, length: int, rng: np.random.Generator) -> Spectra:
+def _tones(count: int, length: int, rng: np.random.Generator) -> Complexes:
     spectra = np.zeros((count, length // 2 + 1), np.complex64)
     bins = (rng.random((count, _MAX_TONES)) ** 2 * spectra.shape[1]).astype(np.intp)
     np.put_along_axis(spectra, bins, decibels(rng.normal(0, 10, bins.shape)), axis=1)

@@ -7,7 +7,7 @@ from scipy import fft
 
 from brinell.arrays import Floats, Ints
 from brinell.diagnosis.verdict import NORMAL
-from brinell.signal.fingerprint import Spectra
+from brinell.signal.fft import Complexes
 from brinell_training.dataset import Dataset, Windows
 from brinell_training.physical import effects
 from brinell_training.physical.effects import decibels, unit_power
@@ -44,7 +44,7 @@ class Variation:
 
     def running(
         self, data: Dataset, labels: Ints, length: int, rng: np.random.Generator
-    ) -> tuple[Spectra, Floats]:
+    ) -> tuple[Complexes, Floats]:
         """The machine's side: spectra of unit power at changed speeds, and their rpm."""
         spectra = np.empty((len(labels), length // 2 + 1), np.complex64)
         rpm = np.empty(len(labels), np.float32)
@@ -65,7 +65,7 @@ class Variation:
         return unit_power(spectra * effects.load(spectra.shape, self.load_db, rng)), rpm
 
     def sensed(
-        self, spectra: Spectra, rpm: Floats, labels: Ints, length: int, rng: np.random.Generator
+        self, spectra: Complexes, rpm: Floats, labels: Ints, length: int, rng: np.random.Generator
     ) -> Windows:
         """The sensor's side: mounting, recorder, noise, gain, and a speed that is off or absent."""
         count = len(spectra)
@@ -81,7 +81,7 @@ class Variation:
         reported[rng.random(count) < self.no_rpm_share] = np.nan
         return Windows(samples, labels, reported)
 
-    def _noise(self, shape: tuple[int, ...], rng: np.random.Generator) -> Spectra:
+    def _noise(self, shape: tuple[int, ...], rng: np.random.Generator) -> Complexes:
         noise = effects.white_noise(shape, rng)
         rows = rng.random(shape[0]) < _COLOURED_NOISE_SHARE
         coloured = unit_power(noise[rows] * effects.colour(noise[rows].shape, rng))
