@@ -10,8 +10,11 @@ from statistics import median
 import numpy as np
 
 from brinell.allocator import keep_working_memory
+from brinell.batching import batches
 from brinell.diagnosis.analyst import Analyst
 from brinell.diagnosis.machine import Machine
+from brinell.diagnosis.reading import read
+from brinell.pipeline import BATCH_SAMPLES
 from brinell.simulator import Rig, Simulator
 from tests.support.plant import ORDERS, RATE, burst
 
@@ -38,8 +41,11 @@ def measure(rate, axes, count, machine, faults):
         """In ms per 12,000 samples."""
         start = time.process_time()
         for turn in range(TURNS):
-            for index, analyst in enumerate(analysts):
-                analyst.assess(bursts[(index + turn) % BURSTS], None, alarmed=bool(faults))
+            jobs = [(each, bursts[(n + turn) % BURSTS]) for n, each in enumerate(analysts)]
+            for batch in batches(jobs, lambda job: job[1].samples.size, BATCH_SAMPLES):
+                readings = read([(frame, analyst.orders) for analyst, frame in batch])
+                for (analyst, frame), channels in zip(batch, readings, strict=True):
+                    analyst.assess(frame, channels, None, alarmed=bool(faults))
         return 1e3 * (time.process_time() - start) / (TURNS * len(analysts) * axes * rate / RATE)
 
     fleet = [Analyst(Machine(**machine)) for _ in range(count)]

@@ -12,6 +12,7 @@ import sys
 import tempfile
 import time
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -27,6 +28,7 @@ from tests.support.load import RIG, Load
 RATE = 12_000
 LEARN = 5  # measurements, so that the baseline is in use while the clock runs
 WARM_SECONDS, TIMED_SECONDS = 8, 10
+ROUNDS = 5
 
 BARE_SUBSCRIBER = """
 import sys, paho.mqtt.client as paho
@@ -66,7 +68,14 @@ def busy_share(*pids):
 
 def show(name, cost, note=""):
     print(f"{name}: {cost * 1e3:.2f} ms, {1 / cost:,.1f} sensors a core{note}", flush=True)
-    return cost
+
+
+def compare(trials):
+    """Medians of cost and of ratio. The trials take turns, since a machine's speed drifts."""
+    costs = np.array([[trial() for trial in trials.values()] for _ in range(ROUNDS)]).T
+    for name, cost, ratios in zip(trials, costs, costs / costs[0], strict=True):
+        least, median, most = np.percentile(ratios, [0, 50, 100])
+        show(name, np.median(cost), f", {median:.3g} times the first ({least:.3g} to {most:.3g})")
 
 
 class Bench:
@@ -79,7 +88,7 @@ class Bench:
     @contextmanager
     def agent(self, load, model=None):
         folder = Path(tempfile.mkdtemp(dir=self.folder))
-        tables = f"{load.table}learn = {LEARN}\n"
+        tables = load.table.replace("[[sensors]]", f"[[sensors]]\nlearn = {LEARN}")
         top = f'model = "{model or self.model}"'
         with AgentProcess(folder, self.broker.port, tables, top=top, name=folder.name) as agent:
             yield agent
@@ -102,7 +111,7 @@ class Bench:
         began = time.process_time()
         for _ in range(20):
             pipeline(self.second)
-        return show(f"published {name} pipeline", (time.process_time() - began) / 20)
+        return (time.process_time() - began) / 20
 
     def bare(self, load):
         command = [sys.executable, "-c", BARE_SUBSCRIBER, str(self.broker.port)]
@@ -110,34 +119,41 @@ class Bench:
             time.sleep(2)
             cost = busy_share(subscriber.pid) / load.sensors
             subscriber.kill()
-        return show("bare subscriber", cost)
+        return cost
+
+    def peer_cost(self):
+        command = [self.peer, "-c", PEER]
+        return float(subprocess.check_output(command, input=self.second.data, cwd=self.folder))
 
     def rivals(self):
-        ours = show("agent, 200 sensors", self.cost(Load(200)))
-        print(f"  the agent carries {self.published('scalogram') / ours:.0f} times as many")
-        print(f"  the agent takes {ours / self.bare(Load(200)):.1f} times its CPU")
-        if self.peer:
-            command = [self.peer, "-c", PEER]
-            cost = float(subprocess.check_output(command, input=self.second.data, cwd=self.folder))
-            print(f"  the agent carries {show('peer', cost) / ours:.1f} times as many")
+        trials = {
+            "agent, 200 sensors": partial(self.cost, Load(200)),
+            "published scalogram pipeline": partial(self.published, "scalogram"),
+            "bare subscriber": partial(self.bare, Load(200)),
+            "agent, 200 sensors on unlike machines": partial(self.cost, Load(200, unlike=True)),
+        }
+        compare(trials | ({"peer": self.peer_cost} if self.peer else {}))
 
     def methods(self):
         for name in PUBLISHED:
             model = self.folder / f"{name}.onnx"
             model.write_bytes(untrained_model(name, "compact"))
-            ours = show(f"agent with compact {name}", self.cost(Load(150), model))
-            print(f"  the agent carries {self.published(name) / ours:.0f} times as many")
+            compare(
+                {
+                    f"agent with compact {name}": partial(self.cost, Load(150), model),
+                    f"published {name} pipeline": partial(self.published, name),
+                }
+            )
 
     def inputs(self):
-        plain = show("binary stream", self.cost(Load(200)))
-        for name, load in {
+        loads = {
+            "binary stream": Load(200),
             "JSON, 5 decimals": Load(200, "json", decimals=5),
             "JSON, 17 digits": Load(200, "json"),
             "three-axis bursts, 25.6 kHz": Load(30, "binary", 25_600, 25_600, 3, "burst"),
             "three-axis bursts, 51.2 kHz": Load(15, "binary", 51_200, 51_200, 3, "burst"),
-        }.items():
-            cost = self.cost(load)
-            show(name, cost, f", {cost / plain:.2f} times the binary stream")
+        }
+        compare({name: partial(self.cost, load) for name, load in loads.items()})
 
     def sizes(self):
         for sensors in (50, 200, 500):

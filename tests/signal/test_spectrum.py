@@ -9,7 +9,9 @@ def test_the_bins_are_those_of_a_plain_real_transform(length):
     samples = np.random.default_rng(0).normal(5, 2, length).astype(np.float32)
     spectrum = Spectrum.of(samples, 1000)
     expected = np.fft.rfft(samples - samples.mean(dtype=float), spectrum.size)
-    assert spectrum.peak * spectrum.size * spectrum.bins == pytest.approx(expected, abs=1e-5 * length)
+    assert spectrum.peak * spectrum.size * spectrum.bins == pytest.approx(
+        expected, abs=1e-5 * length
+    )
 
 
 def test_the_power_sums_to_the_mean_square():

@@ -34,14 +34,24 @@ class Load:
     looped: bool = True  # one recording serves all sensors, which is far cheaper to send
     pace: float = 1.0  # times real time
     site: str = "plant"  # the first level of the topics
+    unlike: bool = False  # each is said to be on a machine with its own speed and bearing
 
     @property
     def table(self):
         """The agent's settings for these sensors."""
         channels = list("xyz"[: self.axes]) if self.axes > 1 else []
-        return SENSORS.replace("plant", self.site) + (
+        shared = (
             f'format = "{self.format}"\nmode = "{self.mode}"\nchannels = {channels}\n'
-            f'sample_rate = {self.rate}\nunit = "g"\nrpm = {RIG.rpm}\n'
+            f'sample_rate = {self.rate}\nunit = "g"\n'
+        )
+        if not self.unlike:
+            return f"{SENSORS.replace('plant', self.site)}{shared}rpm = {RIG.rpm}\n"
+        return "".join(
+            f'[[sensors]]\ntopic = "{self.site}/{sensor}/vibration"\nname = "{sensor}"\n{shared}'
+            f"rpm = {rpm}\nbpfo = {0.4 * balls}\nbpfi = {0.6 * balls}\nbsf = {0.26 * balls}\n"
+            for sensor, rpm, balls in zip(
+                range(self.sensors), cycle(range(700, 3600, 37)), cycle(range(7, 17)), strict=False
+            )
         )
 
     @property
@@ -68,6 +78,7 @@ class Load:
     def __exit__(self, *_):
         self._process.kill()
         self._process.join()
+        del self._process  # or it could not be sent to a new one
 
     def _publish(self, port, ready):
         bodies = self._bodies()

@@ -40,8 +40,7 @@ class BufferedClient(paho.Client):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         self._buffer, self._position = b"", 0
         self._allowance = 0
-        self._has_read = False
-        self._gathered_at = 0.0
+        self._heard = False
         super().__init__(*args, **kwargs)
 
     def publish_retained(self, messages: Iterable[tuple[str, bytes]]) -> None:
@@ -55,23 +54,24 @@ class BufferedClient(paho.Client):
         if packets:
             self._packet_queue(MessageType.PUBLISH, packets, 0, 0, paho.MQTTMessageInfo(0))
 
-    def loop_misc(self) -> MQTTErrorCode:
-        code = _SUCCESS
-        if self._has_read and self.on_gathered:
-            code = self._gather(self._gathered_at + self.period)
-            self._has_read, self._gathered_at = False, time.monotonic()
+    def _loop(self, timeout: float = 1.0) -> MQTTErrorCode:
+        """After a period in which nothing came, paho's own loop waits for the first byte."""
+        flowing, self._heard = self._heard and self.on_gathered, False
+        code = (self._gather() or self.loop_misc()) if flowing else super()._loop(timeout)
+        if self._heard and self.on_gathered:
             self.on_gathered()
-        return code or super().loop_misc()
+        return code
 
-    def _gather(self, deadline: float) -> MQTTErrorCode:
+    def _gather(self) -> MQTTErrorCode:
+        began = time.monotonic()
         self._set_option(socket.SOL_SOCKET, socket.SO_RCVLOWAT, self.unread_bytes)
-        while (left := deadline - time.monotonic()) > 0:
+        while (left := began + self.period - time.monotonic()) > 0:
             if code := self._serve(left):
                 return code
         self._set_option(socket.SOL_SOCKET, socket.SO_RCVLOWAT, 1)
         if sys.platform == "linux":  # a broker may hold its last bytes back until acknowledged
             self._set_option(socket.IPPROTO_TCP, socket.TCP_QUICKACK, 1)
-        return self.loop_read()
+        return self.loop_read() or self._write_if_wanted()
 
     def _serve(self, seconds: float) -> MQTTErrorCode:
         """Wait until there is enough to read, or until another thread has published."""
@@ -85,7 +85,10 @@ class BufferedClient(paho.Client):
             with suppress(BlockingIOError):
                 doorbell.recv(4096)
         code = self.loop_read() if behind or broker in readable else _SUCCESS
-        return code or (self.loop_write() if self.want_write() else _SUCCESS)
+        return code or self._write_if_wanted()
+
+    def _write_if_wanted(self) -> MQTTErrorCode:
+        return self.loop_write() if self.want_write() else _SUCCESS
 
     def _set_option(self, level: int, option: int, value: int) -> None:
         if isinstance(self._sock, socket.socket):
@@ -93,7 +96,7 @@ class BufferedClient(paho.Client):
                 self._sock.setsockopt(level, option, value)
 
     def _packet_read(self) -> MQTTErrorCode:
-        self._allowance, self._has_read = READ_BYTES, True
+        self._allowance = READ_BYTES
         while (code := super()._packet_read()) == _SUCCESS and self._sock:
             self._skim()
         return code
@@ -124,10 +127,11 @@ class BufferedClient(paho.Client):
                 raise BlockingIOError
             self._buffer, self._position = super()._sock_recv(READ_BYTES), 0
             self._allowance -= len(self._buffer)
+            self._heard = True
         data = self._buffer[self._position : self._position + bufsize]
         self._position += len(data)
         return data
 
     def _sock_close(self) -> None:
-        self._buffer, self._position = b"", 0
+        self._buffer, self._position, self._heard = b"", 0, False
         super()._sock_close()

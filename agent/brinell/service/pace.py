@@ -6,8 +6,8 @@ Each turn starts with cold caches, so few large ones cost least. But a state sho
 
 import math
 
-_BUDGET_SECONDS = 0.085
-_SLOW_TURN = 2.0  # times the usual one
+_BUDGET_SECONDS = 0.09
+_SLOW_TURN = 1.8  # times the usual one
 _MEMORY_SECONDS = 1.0
 
 

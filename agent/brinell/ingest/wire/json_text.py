@@ -51,6 +51,6 @@ def _unpack(node: Any, depth: int) -> Any:
         numbers = memoryview(node.as_buffer(of_type="d")).cast("d")
     except TypeError:
         return node.as_list()
-    # simdjson flattens inner lists.
+    # simdjson flattens inner lists. A stray `[1]` among plain numbers still counts as 1.
     flat = len(numbers) == len(node) and not isinstance(node[0], simdjson.Array)
     return numbers if flat else node.as_list()
