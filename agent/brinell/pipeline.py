@@ -51,7 +51,7 @@ class Pipeline:
         for batch in batches(measurements, lambda named: named[1].samples.size, BATCH_SAMPLES):
             jobs = [(self.tracks[name], measurement) for name, measurement in batch]
             opinions = map_alike(_classify, jobs, lambda job: job[0].classifier)
-            readings = read([(measurement, track.analyst.orders) for track, measurement in jobs])
+            readings = read([(measurement, track.analyst.comb) for track, measurement in jobs])
             for index, (name, measurement) in enumerate(batch):
                 analyst, alarm = self.tracks[name].analyst, self.tracks[name].alarm
                 verdict = analyst.assess(

@@ -43,7 +43,7 @@ def measure(rate, axes, count, machine, faults):
         for turn in range(TURNS):
             jobs = [(each, bursts[(n + turn) % BURSTS]) for n, each in enumerate(analysts)]
             for batch in batches(jobs, lambda job: job[1].samples.size, BATCH_SAMPLES):
-                readings = read([(frame, analyst.orders) for analyst, frame in batch])
+                readings = read([(frame, analyst.comb) for analyst, frame in batch])
                 for (analyst, frame), channels in zip(batch, readings, strict=True):
                     analyst.assess(frame, channels, None, alarmed=bool(faults))
         return 1e3 * (time.process_time() - start) / (TURNS * len(analysts) * axes * rate / RATE)

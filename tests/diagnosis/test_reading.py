@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from brinell.diagnosis.bearing import Orders
+from brinell.diagnosis.lines import Comb
 from brinell.diagnosis.reading import read
 from brinell.ingest.frame import Unit
 from brinell.simulator import Rig, Simulator
@@ -26,7 +27,8 @@ def mixed_fleet():
         burst(1e-15 * samples[::-1], rpm=rig.rpm),
         burst(samples[:5001], rpm=rig.rpm),
     ]
-    return [(frame, orders) for frame in frames for orders in (rig.orders, Orders(bpfo=7.1))]
+    combs = Comb(rig.orders), Comb(Orders(bpfo=7.1)), None
+    return [(frame, comb) for frame in frames for comb in combs]
 
 
 def test_a_channel_reads_the_same_alone_and_among_unlike_others():

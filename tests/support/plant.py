@@ -38,7 +38,7 @@ class Watched:
 
 
 def assess(analyst, measurement, opinions=None, alarmed=False):
-    (readings,) = read([(measurement, analyst.orders)])
+    (readings,) = read([(measurement, analyst.comb)])
     return analyst.assess(measurement, readings, opinions, alarmed)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from brinell.diagnosis import snapshot
 from brinell.diagnosis.baseline import COLLAPSE, Baseline
 from brinell.diagnosis.channel import Case, Channel
+from brinell.diagnosis.lines import comb_for
 from brinell.diagnosis.machine import Machine
 from brinell.diagnosis.motion import Motion
 from brinell.diagnosis.reading import Reading
@@ -23,7 +24,7 @@ class Analyst:
 
     def __init__(self, machine: Machine) -> None:
         self.machine = machine
-        self.orders = machine.orders
+        self.comb = comb_for(machine.orders) if machine.orders.strikes else None
         self.revision = 0  # rises when `snapshot` has something new that is worth storing
         self._channels: dict[str, Channel] = {}
         self._motion = Motion()
@@ -69,14 +70,14 @@ class Analyst:
             )
             for name, channel in self._channels.items()
         }
-        return snapshot.encode(self.orders, channels)
+        return snapshot.encode(self.machine.orders, channels)
 
     def restore(self, stored: bytes) -> None:
         """Take up from a snapshot. A damaged or newer one raises, and changes nothing."""
         memory = snapshot.decode(stored)
         self._channels = {name: Channel(self.machine) for name in memory.channels}
         for name, remembered in memory.channels.items():
-            if memory.orders != self.orders:
+            if memory.orders != self.machine.orders:
                 for regime in remembered.regimes:
                     regime.depths = None
             channel = self._channels[name]

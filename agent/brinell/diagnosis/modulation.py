@@ -3,8 +3,7 @@
 from typing import NamedTuple
 
 from brinell.arrays import Floats
-from brinell.diagnosis.bearing import Orders
-from brinell.diagnosis.lines import Comb, comb_for
+from brinell.diagnosis.lines import Comb
 from brinell.ingest.frame import Continuity, Frame
 from brinell.signal.envelope import Envelopes, band_envelopes, order_spectra
 from brinell.signal.spectrum import Spectrum
@@ -21,15 +20,15 @@ class Modulation(NamedTuple):
     lines: tuple[Floats, int] | None  # as `order_spectra` gives them; None for too few revolutions
 
 
-def demodulate(spectrum: Spectrum, measurement: Frame, orders: Orders) -> Modulation | str:
+def demodulate(spectrum: Spectrum, measurement: Frame, comb: Comb | None) -> Modulation | str:
     """Or else, why the bearing cannot be judged."""
-    if not (orders.bpfo or orders.bpfi or orders.bsf):
+    if comb is None:
         return "the fault orders are not set"
     if measurement.rpm is None:
         return "the shaft speed is not known"
     if measurement.rpm < SLOWEST_RPM:
         return f"the shaft turns at less than {SLOWEST_RPM:g} rpm"
-    comb, shaft = comb_for(orders), measurement.rpm / 60
+    shaft = measurement.rpm / 60
     if not comb.fits(measurement.rpm, measurement.rate):
         return f"a sample rate of {measurement.rate:g} Hz is too low for the fault frequencies"
     revolutions = shaft * measurement.duration

@@ -8,8 +8,8 @@ from msgspec import Struct
 
 from brinell.arrays import Doubles
 from brinell.batching import map_alike
-from brinell.diagnosis.bearing import Orders
 from brinell.diagnosis.features import feature_levels
+from brinell.diagnosis.lines import Comb
 from brinell.diagnosis.modulation import Modulation, demodulate
 from brinell.diagnosis.signal_state import find_flaw, is_clipped
 from brinell.ingest.frame import Frame, Unit
@@ -39,14 +39,14 @@ class Reading(Struct, frozen=True):
 class _Channel(NamedTuple):
     measurement: Frame
     row: int
-    orders: Orders
+    comb: Comb | None
 
 
-def read(measurements: Sequence[tuple[Frame, Orders]]) -> list[list[Reading]]:
-    """Each measurement's channels, given the fault orders of its bearing."""
+def read(measurements: Sequence[tuple[Frame, Comb | None]]) -> list[list[Reading]]:
+    """Each measurement's channels, given its bearing's comb if the fault orders are set."""
     channels = [
-        _Channel(measurement, row, orders)
-        for measurement, orders in measurements
+        _Channel(measurement, row, comb)
+        for measurement, comb in measurements
         for row in range(len(measurement.samples))
     ]
     readings = iter(map_alike(_read_alike, channels, _kind))
@@ -66,7 +66,7 @@ def _read_alike(channels: list[_Channel]) -> Iterator[Reading]:
     velocities = velocities_rms(spectra, unit, bottom)
     levels = feature_levels(spectra, figures, velocities)
     for index, spectrum in enumerate(spectra):
-        measurement, row, orders = channels[index]
+        measurement, row, comb = channels[index]
         flaw, velocity = find_flaw(spectrum, measurement.rpm), velocities.item(index)
         if unit and not flaw:
             figures[index]["velocity_rms"] = velocity
@@ -79,5 +79,5 @@ def _read_alike(channels: list[_Channel]) -> Iterator[Reading]:
             background=backgrounds.item(index),
             flaw=flaw,
             clipped=bool(spectrum.peak) and is_clipped(raw[index], spectrum.rails),
-            modulation=flaw or demodulate(spectrum, measurement, orders),
+            modulation=flaw or demodulate(spectrum, measurement, comb),
         )
