@@ -10,7 +10,6 @@ from torch import Tensor
 from torch.nn import functional
 
 from brinell.arrays import Ints
-from brinell.diagnosis.verdict import NORMAL
 from brinell_training import gan
 from brinell_training.method import Augmentation, Task
 from brinell_training.multiscale.gan_networks import Critic, Generator
@@ -58,21 +57,18 @@ class ProgressiveGan:
     progressive: bool = True  # otherwise one GAN makes the finest scale from plain noise
 
     def __call__(self, task: Task) -> Augmentation:
-        labels = task.data.labels
-        healthy = labels.index(NORMAL) if NORMAL in labels else int(task.counts.argmax())
-        faults = np.delete(np.arange(task.classes), healthy)
         grow = self._progressive if self.progressive else self._direct
-        sampler = grow(task, faults, healthy)
-        samples = gan.generate(task, gan.labels_to_generate(task, faults), sampler)
+        sampler = grow(task)
+        samples = gan.generate(task, gan.labels_to_generate(task, task.faults), sampler)
         # Nothing is generated for the healthy class, which may not be the largest.
         sizes = task.sizes + np.bincount(samples.labels, minlength=task.classes)
         return Augmentation(samples, draw_weights=(sizes.max() / sizes).astype(np.float32))
 
-    def _progressive(self, task: Task, faults: Ints, healthy: int) -> Sampler:
+    def _progressive(self, task: Task) -> Sampler:
         """Train the scales in turn, each on the output of the finished ones before it."""
         rng = task.session.stage("normal spectra").rng
-        normal = task.draw(np.full(4 * _STATISTICS_SAMPLES, healthy), rng).features[:, SCALES[0]]
-        pool = task.session.tensor(normal)
+        normal = task.draw(np.full(4 * _STATISTICS_SAMPLES, task.healthy), rng)
+        pool = task.session.tensor(normal.features[:, SCALES[0]])
         levels: list[Callable[[Tensor, Tensor], Tensor]] = []
 
         def grown(labels: Tensor) -> list[Tensor]:
@@ -87,14 +83,14 @@ class ProgressiveGan:
             return self._upsample(grown(labels)[-1], length)
 
         for scale, length in zip(SCALES, LENGTHS, strict=True):
-            levels.append(self._train_scale(task, faults, scale, partial(source, length)))
+            levels.append(self._train_scale(task, scale, partial(source, length)))
         return lambda labels: torch.cat(grown(labels)[1:], dim=1)
 
-    def _direct(self, task: Task, faults: Ints, healthy: int) -> Sampler:
+    def _direct(self, task: Task) -> Sampler:
         def noise(labels: Tensor) -> Tensor:
             return torch.randn(len(labels), LENGTHS[-1], device=labels.device)
 
-        level = self._train_scale(task, faults, SCALES[-1], noise)
+        level = self._train_scale(task, SCALES[-1], noise)
 
         def sampler(labels: Tensor) -> Tensor:
             finest = level(noise(labels), labels)
@@ -110,7 +106,7 @@ class ProgressiveGan:
         return functional.interpolate(spectra[:, None], length, mode="linear")[:, 0]
 
     def _train_scale(
-        self, task: Task, faults: Ints, scale: slice, source: Sampler
+        self, task: Task, scale: slice, source: Sampler
     ) -> Callable[[Tensor, Tensor], Tensor]:
         """The trained map from a source spectrum and a label to a spectrum at this scale."""
         stage = task.session.stage(f"GAN at {scale.stop - scale.start} bins")
@@ -122,7 +118,7 @@ class ProgressiveGan:
         before, after = _Statistics.of(task, source), _Statistics.of(task, real)
         shape = (scale.stop - scale.start, task.classes, self.width)
         generator = self._contest(
-            stage, faults, shape, before.standardised(source), after.standardised(real)
+            stage, task.faults, shape, before.standardised(source), after.standardised(real)
         )
 
         def level(spectra: Tensor, labels: Tensor) -> Tensor:
