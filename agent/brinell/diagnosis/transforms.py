@@ -38,7 +38,7 @@ class VmdScales(Transform):
     def __call__(self, windows: Floats, rate: float, rpm: Floats) -> Floats:
         bins = windows.shape[1] // 2
         tapered = standardise(windows) * tukey(windows.shape[1], self.taper)
-        magnitude = np.abs(fft.rfft(tapered)[:, :bins]) * 2**0.5
+        magnitude: Floats = np.abs(fft.rfft(tapered)[:, :bins]) * np.float32(2**0.5)
         modes = mode_amplitudes(magnitude, self.modes, self.penalty, self.iterations)
         magnitude = np.abs(modes.sum(axis=0))
         levels = 1 - np.log(magnitude + self.floor) * (2 / float(np.log(self.floor)))
