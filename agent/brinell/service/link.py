@@ -23,6 +23,7 @@ from brinell.service.settings import MqttSettings
 RECONNECT_SECONDS = (1, 8)
 GOODBYE_SECONDS = 2.0
 UNREAD_BYTES = 1 << 19
+READS_A_BATCH = 8  # at least, or one read of small messages would overfill a small queue
 SHORT_LIFE_SECONDS = 5.0
 MAX_WAITING_COMMANDS = 10_000
 MAX_COMMAND_BYTES = 4096
@@ -60,7 +61,7 @@ class Link:
         client.on_message, client.on_plain_message = self._on_message, self._receive
         client.on_gathered = self._inbox.wake
         if self._settings.qos == 0:  # otherwise the broker waits for our receipts
-            client.unread_bytes = UNREAD_BYTES
+            client.unread_bytes = min(UNREAD_BYTES, self._inbox.batch_bytes // READS_A_BATCH)
         client.will_set(topics.status(self.agent), self._status("offline"), qos=1, retain=True)
         client.reconnect_delay_set(*RECONNECT_SECONDS)
         client.connect_async(*self._settings.address, keepalive=self._settings.keepalive)
