@@ -202,3 +202,9 @@ def test_a_missing_rate_names_the_setting():
 def test_a_wrong_setting_is_refused_with_its_cause(settings, words):
     with pytest.raises(ValidationError, match=words):
         WireSettings(**{"topic": "v/+"} | settings)
+
+
+def test_an_id_in_a_long_list_of_numbers_stays_an_integer():
+    bench = Bench(sample_rate=1000, fields={"sensor": "registers.7"})
+    bench.send({"samples": LONG, "registers": LONG})
+    assert bench.sensors == ["a.7"]

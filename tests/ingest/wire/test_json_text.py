@@ -52,3 +52,8 @@ def test_rows_of_one_number_stay_rows():
 def test_an_error_says_what_is_wrong(text, words):
     with pytest.raises(RejectedError, match=words):
         parse_packed(text)
+
+
+def test_the_last_value_of_a_repeated_key_counts():
+    text = b'{"seq": 1, "data": {"x": [1], "x": [2]}, "seq": 2}'
+    assert parse_packed(text) == parse(text) == {"seq": 2, "data": {"x": [2]}}

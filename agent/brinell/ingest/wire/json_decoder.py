@@ -66,7 +66,7 @@ class JsonDecoder:
         self._where = [(Path(text), wanted) for text, wanted in wire.where.items()]
         self._facts = JsonFacts(wire, wire.fields)
         self._shapes = Shapes(wire)
-        self._parse = parse if wire.byte_lists else parse_packed
+        self._parse = parse if _needs_integers(wire) else parse_packed
 
     def decode(self, payload: bytes) -> list[Packet]:
         document = self._parse(payload)
@@ -103,6 +103,12 @@ class JsonDecoder:
             if present := {name: value for name, value in found.items() if value is not None}:
                 return self._shapes.per_channel(present)
         raise RejectedError(f"no samples; found {listing(record)}: set fields.samples")
+
+
+def _needs_integers(wire: WireSettings) -> bool:
+    """True if a list's entries may be bytes or facts. As a double, sensor 7 would be "7.0"."""
+    locations = (*wire.fields.facts().values(), *wire.where)
+    return wire.byte_lists or any(text.rpartition(".")[2].isdecimal() for text in locations)
 
 
 def as_object(value: Any) -> dict[str, Any]:

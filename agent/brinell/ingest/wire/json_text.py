@@ -40,8 +40,9 @@ def _text(payload: bytes) -> bytes:
 
 def _unpack(node: Any, depth: int) -> Any:
     if isinstance(node, simdjson.Object):
-        if depth and len(node) <= _FEW:
-            return {key: _unpack(node[key], depth - 1) for key in node}
+        # Of a repeated key the last value counts, but `node[key]` would unpack the first each time.
+        if depth and len(node) <= _FEW and len(keys := dict.fromkeys(node)) == len(node):
+            return {key: _unpack(node[key], depth - 1) for key in keys}
         return node.as_dict()
     if not isinstance(node, simdjson.Array):
         return node
@@ -51,6 +52,6 @@ def _unpack(node: Any, depth: int) -> Any:
         numbers = memoryview(node.as_buffer(of_type="d")).cast("d")
     except TypeError:
         return node.as_list()
-    # simdjson flattens inner lists. A stray `[1]` among plain numbers still counts as 1.
+    # simdjson flattens inner lists. Stray ones that leave the count as it is pass for numbers.
     flat = len(numbers) == len(node) and not isinstance(node[0], simdjson.Array)
     return numbers if flat else node.as_list()
