@@ -13,7 +13,7 @@ from brinell.diagnosis.reading import read
 from brinell.diagnosis.verdict import Opinion, Refusal, Verdict
 from brinell.ingest.frame import Frame
 
-BATCH_SAMPLES = 190_000
+BATCH_SAMPLES = 190_000  # 16 seconds at 12 kHz; larger batches save no more, and leave the cache
 
 
 @dataclass(slots=True)

@@ -141,10 +141,8 @@ class Classifier:
                 f"the model needs sampling at {card.lowest_rate:g} Hz or more, "
                 f"not {measurement.rate:g} Hz"
             )
-        samples = measurement.samples
-        if measurement.rate != card.sample_rate:
-            samples = resample(samples - row_means(samples), measurement.rate, card.sample_rate)
-        windows = cut_windows(samples, card.window)
+        samples = measurement.samples - row_means(measurement.samples)
+        windows = cut_windows(resample(samples, measurement.rate, card.sample_rate), card.window)
         if not windows.size:
             return Refusal(
                 f"the model needs {card.seconds:.3g} s of signal, not {measurement.duration:.3g} s"

@@ -42,9 +42,8 @@ def band_envelopes(spectrum: Spectrum, shaft: float, top_order: float) -> Envelo
     """Demodulate each band, for orders up to `top_order`. `shaft` is the speed in Hz."""
     top_bin = int(top_order * shaft / spectrum.resolution)
     bands, half, size = _layout(len(spectrum.bins) - 1, spectrum.resolution, top_bin)
-    halves = _whiten(_blocks(spectrum.bins, len(bands), half), _DUST / spectrum.size**2).reshape(
-        -1, half
-    )
+    dust = _DUST / spectrum.size**2
+    halves = _whiten(_blocks(spectrum.bins, len(bands), half), dust).reshape(-1, half)
     shifted = np.zeros((len(bands), size), np.complex64)
     shifted[:, :half], shifted[:, half : 2 * half] = halves[:-1], halves[1:]
     length = round(size * len(spectrum.samples) / spectrum.size)

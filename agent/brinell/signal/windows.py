@@ -7,6 +7,7 @@ import numpy as np
 from brinell.arrays import Floats
 
 _SILENCE = np.float32(1e-30)  # keeps a flat window finite
+_LONGEST_CACHED = 1 << 16
 
 
 def cut_windows(samples: Floats, length: int) -> Floats:
@@ -16,14 +17,16 @@ def cut_windows(samples: Floats, length: int) -> Floats:
 
 
 def row_means(values: Floats) -> Floats:
-    """Along the last axis, which stays. Several times faster than `np.mean`."""
-    means: Floats = np.vecdot(values, _equal_shares(values.shape[-1]))[..., None]
-    return means
+    """Along the last axis, which stays. On short rows, several times faster than `np.mean`."""
+    count = values.shape[-1]
+    if not 0 < count <= _LONGEST_CACHED:
+        return np.asarray(values.mean(axis=-1, keepdims=True))
+    return np.asarray(np.vecdot(values, _equal_shares(count))[..., None])
 
 
 @lru_cache(maxsize=32)
 def _equal_shares(count: int) -> Floats:
-    return np.full(count, 1 / max(count, 1), np.float32)
+    return np.full(count, 1 / count, np.float32)
 
 
 def standardise(windows: Floats) -> Floats:

@@ -30,8 +30,6 @@ class Shapes:
         self._single = Layout(wire, channels=1)
 
     def read(self, value: Any) -> Samples:
-        if isinstance(value, memoryview):
-            return _numbers(value), ()
         if not value and isinstance(value, list | dict | str):
             raise empty()
         if isinstance(value, dict):
