@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from brinell.arrays import Floats
 from brinell.signal import fft
-from brinell.signal.windows import tukey
+from brinell.signal.windows import row_means, tukey
 
 USABLE = 0.45  # of the sample rate; above it lies the recorder's anti-alias filter
 MIN_WINDOW = 64
@@ -42,18 +42,22 @@ def fingerprint(windows: Floats, revolutions: Floats) -> tuple[Floats, Floats]:
     """
     count, length = windows.shape
     bands, width = band_count(length), _band_width(length)
-    tapered = _centred(windows) * tukey(length, _TAPER)
-    # Scaling by the peak keeps the squares inside float32, whatever the unit.
-    tapered /= np.abs(tapered).max(axis=1, keepdims=True) / length + np.float32(1e-30)
+    tapered = _centred(windows)
+    tapered *= tukey(length, _TAPER)
     spectra = fft.rfft(tapered)[:, : bands * width]
-    power = np.square(np.abs(spectra)).reshape(count, bands, width) @ np.ones(width, np.float32)
-    power += _FLOOR * _mean(power) + _SILENCE
+    amplitudes = np.abs(spectra)
+    # Scaling by the peak keeps the squares inside float32, whatever the unit.
+    scale = 1 / (amplitudes.max(axis=1, keepdims=True) + np.float32(1e-30))
+    amplitudes *= scale
+    power = np.square(amplitudes).reshape(-1, width).dot(np.ones(width, np.float32))
+    power = power.reshape(count, bands)
+    power += _FLOOR * row_means(power) + _SILENCE
 
     # Half whitened, the resonances that ring loudest still lead; fully, every band has its say.
     tempering = 1 / np.sqrt(np.sqrt(power))
     tempering[:, : int(bands * _RUMBLE)] = 0
     tempering = tempering.repeat(width, axis=1)
-    tempered = spectra * tempering
+    tempered = spectra * (tempering * scale)
     envelopes = _envelopes(tempered, _ENVELOPE_BANDS)
     sharp = _envelopes(tempered * tempering, 1)
 
@@ -75,8 +79,9 @@ def _envelopes(spectra: fft.Complexes, parts: int) -> Floats:
     """Windows x parts x time: the envelope of each equal part of the spectrum, with unit RMS."""
     width = spectra.shape[1] // parts
     split = spectra[:, -width * parts :].reshape(len(spectra), parts, width)
-    envelopes = np.abs(fft.ifft(split, fft.fast_size(width))) + _SILENCE
-    envelopes /= np.sqrt(_mean(np.square(envelopes)))
+    envelopes = np.abs(fft.ifft(split, fft.fast_size(width)))
+    envelopes += _SILENCE
+    envelopes *= np.sqrt(envelopes.shape[2] / np.vecdot(envelopes, envelopes))[..., None]
     return np.asarray(envelopes)
 
 
@@ -84,9 +89,9 @@ def _impulsiveness(envelopes: Floats) -> Floats:
     """Three views, led by the tallest peaks, the typical level and the quiet gaps."""
     energy = np.square(envelopes)
     views = [
-        np.log(_mean(np.square(energy))),
-        4 * np.log(_mean(envelopes)),
-        _mean(np.log(energy + 0.01)),
+        np.log(row_means(np.square(energy))),
+        4 * np.log(row_means(envelopes)),
+        row_means(np.log(energy + 0.01)),
     ]
     return np.concatenate(views, axis=1)[..., 0]
 
@@ -111,10 +116,5 @@ def _order_power(
     return np.asarray(between * (padding**2 / widths).astype(np.float32))
 
 
-def _mean(values: Floats) -> Floats:
-    """Along the last axis, which stays. On arrays this small `np.mean` takes twice as long."""
-    return np.asarray(np.add.reduce(values, axis=-1, keepdims=True) / values.shape[-1])
-
-
 def _centred(values: Floats) -> Floats:
-    return values - _mean(values)
+    return values - row_means(values)
