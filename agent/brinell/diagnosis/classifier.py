@@ -23,7 +23,6 @@ INPUT = "features"
 OUTPUTS = ("logits", "novelty")  # the second is optional
 MAX_MODEL_BYTES = 1 << 30
 RATE_TOLERANCE = 0.85  # sensors' clocks run up to 10% off their nominal rate
-_BATCH_SAMPLES = 1 << 17  # bounds memory, and keeps a batch in cache
 _FATAL_ONLY = 4
 _EXTERNAL_WEIGHTS_FOLDER = "session.model_external_initializers_file_folder_path"
 
@@ -74,7 +73,8 @@ class Classifier:
 
     def score_windows(self, windows: Floats, rpm: Floats) -> Scores:
         """Raw windows at the card's rate through the transform and the graph."""
-        size = math.ceil(len(windows) / math.ceil(windows.size / _BATCH_SAMPLES))
+        count = math.ceil(windows.size / self.card.transform.batch_samples)
+        size = math.ceil(len(windows) / count)
         batches = [
             self._run(windows[start : start + size], rpm[start : start + size])
             for start in range(0, len(windows), size)

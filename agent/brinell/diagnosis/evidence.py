@@ -87,7 +87,7 @@ class Examiner:
             )
             return comb.search(spectra, thresholds)
 
-        search = self._lookout.look(ceilings, thresholds, search_anew)
+        search = self._lookout.look(ceilings, thresholds, search_anew, learning=grown is None)
         findings = tuple(
             Finding(
                 family.part,

@@ -23,14 +23,18 @@ class Lookout:
         self._agreeing = 0
         self._repeats = 0
 
-    def look(self, ceilings: Floats, thresholds: Floats, search: Callable[[], Search]) -> Search:
-        if self._search and self._agreeing >= _SETTLED and self._repeats < _MOST_REPEATS:
+    def look(
+        self, ceilings: Floats, thresholds: Floats, search: Callable[[], Search], learning: bool
+    ) -> Search:
+        if self._search and self._agreeing >= _SETTLED:
+            due = self._repeats >= _MOST_REPEATS
             if self._search.families or self._search.impostors:
                 heights = np.maximum(ceilings, thresholds)
                 doubts = np.abs(heights - self._heights) > _MOVED * self._heights
             else:
-                doubts = ceilings >= thresholds
-            if not np.count_nonzero(doubts):
+                # Below the ceilings a search finds nothing, and only a baseline needs its depths.
+                doubts, due = ceilings >= thresholds, due and learning
+            if not (due or np.count_nonzero(doubts)):
                 self._repeats += 1
                 return self._search
         self._search = found = search()

@@ -5,7 +5,7 @@ A transform is its own settings, so the model card stores it whole. To add one, 
 """
 
 from abc import abstractmethod
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
@@ -19,6 +19,8 @@ from brinell.signal.windows import standardise, tukey
 
 
 class Transform(Options):
+    batch_samples: ClassVar[int] = 1 << 15  # served at once; more would leave the cache
+
     @abstractmethod
     def __call__(self, windows: Floats, rate: float, rpm: Floats) -> Floats:
         """One row of features per window. `rpm` has a speed per window, NaN where unknown."""
@@ -63,6 +65,8 @@ class Fingerprint(Transform):
     The first place is for a known speed, and is on an order axis. The second is for an unknown
     one, and is on a frequency axis. The other place holds zeros.
     """
+
+    batch_samples: ClassVar[int] = 1 << 18  # its network is small, and its calls are many
 
     name: Literal["fingerprint"] = "fingerprint"
     steps_per_order: Literal[4] = 4
