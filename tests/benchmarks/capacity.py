@@ -29,6 +29,7 @@ RATE = 12_000
 LEARN = 5  # measurements, so that the baseline is in use while the clock runs
 WARM_SECONDS, TIMED_SECONDS = 8, 10
 ROUNDS = 5
+SIZES = (500, 200, 50)
 
 BARE_SUBSCRIBER = """
 import sys, paho.mqtt.client as paho
@@ -156,13 +157,16 @@ class Bench:
         compare({name: partial(self.cost, load) for name, load in loads.items()})
 
     def sizes(self):
-        for sensors in (50, 200, 500):
+        compare({f"{count} sensors": partial(self.cost, Load(count)) for count in SIZES})
+
+    def answers(self):
+        for sensors in SIZES:
             with self.loaded(Load(sensors)) as agent:
-                cost = busy_share(agent.process.pid) / sensors
+                time.sleep(TIMED_SECONDS)
                 memory = psutil.Process(agent.process.pid).memory_info().rss / 1e6
                 scrape, page = (slowest_answer(agent, path) for path in ("/metrics", "/"))
-            note = f", {memory:.0f} MB, scrape {scrape * 1e3:.0f} ms, page {page * 1e3:.0f} ms"
-            show(f"{sensors} sensors", cost, note)
+            waits = f"scrape {scrape * 1e3:.0f} ms, page {page * 1e3:.0f} ms"
+            print(f"{sensors} sensors: {memory:.0f} MB, {waits}", flush=True)
 
     def latency(self):
         """From when the message with a measurement's last sample is due, to hearing its state."""
@@ -220,7 +224,7 @@ def slowest_answer(agent, path):
 
 
 def main():
-    parts = ("rivals", "methods", "inputs", "sizes", "latency", "idle", "shards")
+    parts = ("rivals", "methods", "inputs", "sizes", "answers", "latency", "idle", "shards")
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(parts)}")
     parser.add_argument("--model", type=Path, default=MODEL)
