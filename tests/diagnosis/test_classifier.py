@@ -80,6 +80,13 @@ def test_undecided_or_novel_windows_are_unknown():
     assert classifier.opinion(Scores(split, np.full(3, 1.0))).label == UNKNOWN
 
 
+def test_confidence_falls_to_a_half_as_novelty_nears_its_limit():
+    card = tone_card(calibration=Calibration(max_novelty=2.0))
+    classifier, sure = Classifier(tone_model(card.model_dump_json())), np.float32([[20, 0, 0]])
+    confidences = [classifier.opinion(Scores(sure, np.full(1, n))).confidence for n in (-9, 1, 2)]
+    assert confidences == pytest.approx([1, 0.731, 0.5], abs=1e-3)
+
+
 def with_card(**changes):
     return tone_model(json.dumps(CARD | changes))
 

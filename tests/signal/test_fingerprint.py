@@ -69,9 +69,14 @@ def test_impacts_raise_the_impulsiveness():
     assert faulty[:, BANDS : BANDS + 3].max(axis=1).min() > healthy[:, BANDS : BANDS + 3].max()
 
 
+@pytest.mark.parametrize(("rpm", "ratio"), [(900, 0.5), (1800, 1), (np.nan, 1)])
+def test_the_last_feature_is_the_log_of_the_speed_against_the_stand_in(rpm, ratio):
+    assert features(windows(None), rpm)[:, -1] == pytest.approx(np.log(ratio))
+
+
 def test_the_rhythm_has_one_place_with_a_speed_and_another_without():
     rows, first = windows({Part.OUTER_RACE: 1}), BANDS + IMPULSIVENESS_FEATURES
-    known, unknown = (np.split(features(rows, rpm)[:, first:], 2, 1) for rpm in (1800, np.nan))
+    known, unknown = (np.split(features(rows, rpm)[:, first:-1], 2, 1) for rpm in (1800, np.nan))
     assert not known[1].any()
     assert not unknown[0].any()
     assert known[0] == pytest.approx(unknown[1], abs=1e-4)  # 1800 is also the stand-in

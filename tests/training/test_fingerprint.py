@@ -9,14 +9,17 @@ import soundfile
 import torch
 
 from brinell.diagnosis.classifier import Classifier
+from brinell.diagnosis.transforms import Fingerprint
 from brinell.diagnosis.verdict import NORMAL, UNKNOWN
 from brinell.errors import BrinellError
 from brinell.ingest.frame import Frame
 from brinell.ingest.manifest import write_manifest
+from brinell.signal.fingerprint import band_count
 from brinell.simulator import Part, Resonance, Rig, Simulator
 from brinell_training import run
 from brinell_training.dataset import Dataset, Segment
 from brinell_training.fingerprint.network import Blur
+from brinell_training.fingerprint.reach import Reach
 from brinell_training.folder import RunFolder
 from brinell_training.method import Task
 from brinell_training.methods import find_method
@@ -106,8 +109,27 @@ def test_another_machine_is_unknown(classifier, label):
     assert said(classifier, bursts(FAULTS[label], other)) == [UNKNOWN] * 10
 
 
-def test_a_fault_never_trained_on_is_not_normal(classifier):
-    assert NORMAL not in said(classifier, bursts({Part.BALL: 2}))
+def test_a_fault_never_trained_on_is_unknown(classifier):
+    assert said(classifier, bursts({Part.BALL: 2})) == [UNKNOWN] * 10
+
+
+def test_a_class_reaches_as_far_as_its_windows_and_further_at_an_unrecorded_speed():
+    torch.manual_seed(0)
+    inputs, bands = Fingerprint().feature_count(2400), band_count(2400)
+    varied, fresh = torch.rand(2, 1000, inputs)
+    varied[:, -1] = fresh[:, -1] = 0
+    reach, labels = Reach(2, inputs, bands), torch.ones(1000, dtype=torch.long)
+    reach.measure(1, varied, varied)
+
+    def outside(features, labels=labels):
+        return (reach(features, labels) > 0).float().mean()
+
+    assert outside(fresh) == pytest.approx(0.05, abs=0.03)
+    fresh[:, :-1] += 0.1
+    assert outside(fresh) > 0.9
+    assert outside(fresh, labels - 1) == 0  # a class not yet measured
+    fresh[:, -1] = np.log(2)
+    assert outside(fresh) < 0.1
 
 
 def test_confidence_falls_as_a_fault_fades_into_the_healthy_signal(classifier):

@@ -72,6 +72,8 @@ def learn(
     elif augmentation.renew:
         augmentation = augmentation.renew(whole)
     network = fit(whole, replace(augmentation, weights=trial.network.state_dict()), "refit")
+    if method.finish:
+        method.finish(network, whole)
 
     card = Card(
         labels=data.labels,

@@ -72,6 +72,7 @@ class Method:
     familiar_share: float = 0.98  # of known windows, at least, that are not called `unknown`
     gan_is_the_method: bool = True  # if not, the GAN stays only where it does no harm
     tailor: Tailor | None = None
+    finish: Callable[[nn.Module, "Task"], None] | None = None  # sets what no gradient learns
     ignored: int = 0  # leading features by which the network cannot tell faults apart
     # Features as people see them: curves, height x width, or 3 x height x width.
     # The last axis of an image is time.

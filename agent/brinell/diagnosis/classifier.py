@@ -119,10 +119,11 @@ class Classifier:
         for run, (count, best) in enumerate(
             zip(counts, shares.argmax(axis=1).tolist(), strict=True)
         ):
-            confidence, limit = shares.item(run, best) / count, calibration.max_novelty
-            familiar = limit is None or novelties.item(run) / count <= limit
-            if familiar and confidence >= calibration.min_confidence:
-                label = card.labels[best]
+            share, limit = shares.item(run, best) / count, calibration.max_novelty
+            excess = -math.inf if limit is None else novelties.item(run) / count - limit
+            if excess <= 0 and share >= calibration.min_confidence:
+                # Novelty is in log odds, so a signal that is barely familiar is never a sure one.
+                label, confidence = card.labels[best], share / (1 + math.exp(excess))
                 yield Opinion(label, confidence, card.labels, card.is_simulated(label))
             else:
                 yield Opinion(UNKNOWN, 0.0, card.labels)

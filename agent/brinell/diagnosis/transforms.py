@@ -63,21 +63,22 @@ class Fingerprint(Transform):
     """The log spectrum and impulsiveness, then the envelope's rhythm in one of two places.
 
     The first place is for a known speed, and is on an order axis. The second is for an unknown
-    one, and is on a frequency axis. The other place holds zeros.
+    one, and is on a frequency axis. The other place holds zeros. Last comes the log of the speed's
+    ratio to `stand_in_rpm`.
     """
 
     batch_samples: ClassVar[int] = 1 << 18  # its network is small, and its calls are many
 
     name: Literal["fingerprint"] = "fingerprint"
-    steps_per_order: Literal[4] = 4
     use_speed: bool = True
     stand_in_rpm: float = Field(1800.0, gt=0)  # sets the frequency axis
 
     def __call__(self, windows: Floats, rate: float, rpm: Floats) -> Floats:
         known = np.isfinite(rpm) & (rpm > 0) & self.use_speed
-        revolutions = np.where(known, rpm, self.stand_in_rpm) * (windows.shape[1] / rate / 60)
-        fixed, rhythm = fingerprint(windows, revolutions)
-        return np.concatenate([fixed, rhythm * known[:, None], rhythm * ~known[:, None]], axis=1)
+        speeds = np.where(known, rpm, self.stand_in_rpm)
+        fixed, rhythm = fingerprint(windows, speeds * (windows.shape[1] / rate / 60))
+        by_order, pace = rhythm * known[:, None], np.log(speeds / self.stand_in_rpm)
+        return np.concatenate([fixed, by_order, rhythm - by_order, pace[:, None]], axis=1)
 
     def feature_count(self, window: int) -> int:
         return int(self(np.zeros((1, window), np.float32), window, np.ones(1, np.float32)).shape[1])

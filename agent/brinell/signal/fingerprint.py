@@ -20,9 +20,10 @@ _FLOOR = 1e-6  # of the mean power
 _SILENCE = np.float32(1e-12)
 _TAPER = 0.1  # of the window; a full taper would throw away the impacts near its ends
 _RUMBLE = 0.05  # the lowest share of the spectrum, which holds shaft tones and no ringing
-_ENVELOPE_BANDS = 3
-IMPULSIVENESS_FEATURES = 3 * _ENVELOPE_BANDS
-_RHYTHM_EDGES = np.arange(0.5, 65) / 4  # orders
+ENVELOPE_BANDS = 3
+IMPULSIVENESS_FEATURES = 3 * ENVELOPE_BANDS
+RHYTHM_STEPS = 64
+_RHYTHM_EDGES = np.arange(0.5, RHYTHM_STEPS + 1) / 4  # orders
 # Entering and leaving a spall are two impacts. Their spacing shows at these orders, and tells size.
 _SHAPE_EDGES = np.geomspace(8, 128, 21)
 # Each part is scaled to vary about as much as the log spectrum does.
@@ -58,7 +59,7 @@ def fingerprint(windows: Floats, revolutions: Floats) -> tuple[Floats, Floats]:
     tempering[:, : int(bands * _RUMBLE)] = 0
     tempering = tempering.repeat(width, axis=1)
     tempered = spectra * (tempering * scale)
-    envelopes = _envelopes(tempered, _ENVELOPE_BANDS)
+    envelopes = _envelopes(tempered, ENVELOPE_BANDS)
     sharp = _envelopes(tempered * tempering, 1)
 
     rhythm = np.sqrt(_order_power(envelopes, revolutions, _RHYTHM_EDGES, padding=2))

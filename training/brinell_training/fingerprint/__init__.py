@@ -13,11 +13,11 @@ from brinell.errors import BrinellError
 from brinell.signal.fingerprint import MIN_WINDOW, band_count
 from brinell_training.dataset import Dataset
 from brinell_training.fingerprint.gan import NormalToFault
-from brinell_training.fingerprint.network import Perceptron
+from brinell_training.fingerprint.network import Perceptron, measure_reach
 from brinell_training.method import Fitting, Method, Tailor
 from brinell_training.options import RunOptions
 from brinell_training.physical.strangers import Strangers
-from brinell_training.physical.variation import Variation
+from brinell_training.physical.variation import AMPLE, SCARCE, Variation
 from brinell_training.splits import longest_window
 
 log = logging.getLogger(__name__)
@@ -26,9 +26,6 @@ WINDOW_SECONDS = 0.2
 SHORTEST_SECONDS = 0.04  # to which the window shrinks, unasked, for short recordings
 _HOPS_PER_WINDOW = 16
 _PLENTY = 25  # windows in a typical class
-# Plenty of recordings include faint faults. Heavy noise would make those look healthy, and so
-# teach the network to doubt a healthy machine.
-_LESS_NOISE = Variation(noise_share=0.6, snr_db=(-3.0, 20.0))
 # Each further step on a few windows learns more of their accidents, so steps grow with the data.
 _MAX_STEPS = 2000
 _USUAL_CLASSES = 10
@@ -65,7 +62,7 @@ def _tailored(shortest: int, data: Dataset, window: int) -> Method:
     return replace(
         _method(window, transform),
         fitting=replace(_FITTING, steps=_steps(windows, len(data.labels))),
-        draw=_LESS_NOISE if windows >= _PLENTY else Variation(),
+        draw=AMPLE if windows >= _PLENTY else SCARCE,
     )
 
 
@@ -83,9 +80,10 @@ def _method(window: int, transform: Fingerprint, tailor: Tailor | None = None) -
         network=partial(Perceptron, inputs=inputs, bands=band_count(window)),
         fitting=_FITTING,
         gans={"normal-to-fault": NormalToFault()},
-        draw=Variation(),
+        draw=SCARCE,
         strangers=Strangers(Variation()),
         gan_is_the_method=False,
         tailor=tailor,
+        finish=measure_reach,
         view=lambda features: features[:, : band_count(window)],
     )

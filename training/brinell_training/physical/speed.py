@@ -13,7 +13,7 @@ from brinell_training.dataset import Segment
 
 _RING_SAMPLES = 60  # the cepstrum up to here is the structure; beyond it, what strikes it
 _FLOOR = 1e-4  # of the mean magnitude
-_ROWS_PER_SPEED = 8  # rows at one speed share their transforms
+ROWS_PER_SPEED = 8  # rows at one speed share their transforms
 
 
 def crop_spectra(
@@ -31,8 +31,8 @@ def crop_spectra(
     spectra = np.empty((len(segments), length // 2 + 1), np.complex64)
     rpm = np.array([segment.rpm or np.nan for segment in segments], np.float32)
     shift = _restrike if keep_resonances else _replay
-    for start in range(0, len(segments), _ROWS_PER_SPEED):
-        rows = slice(start, start + _ROWS_PER_SPEED)
+    for start in range(0, len(segments), ROWS_PER_SPEED):
+        rows = slice(start, start + ROWS_PER_SPEED)
         taken = fft.next_fast_len(round(length * speeds[start]))
         crops = np.stack([_crop(each.samples, taken, rng) for each in segments[rows]])
         source = np.asarray(fft.rfft(crops), np.complex64)

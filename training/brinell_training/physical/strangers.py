@@ -1,6 +1,7 @@
 """Signals that belong to none of the classes, from which a model learns to say `unknown`."""
 
 from dataclasses import dataclass
+from enum import IntEnum
 
 import numpy as np
 from scipy import fft
@@ -20,6 +21,13 @@ _MAX_TONES = 12
 _HISS_SHARE = 0.1  # a dead sensor's white noise, which a noisy healthy window comes close to
 
 
+class _Kind(IntEnum):
+    NEW_FAULT = 0  # this machine, with a fault that no class shows
+    OTHER_STRUCTURE = 1  # the same impacts, ringing another structure
+    OTHER_MACHINE = 2  # with impacts of any strength
+    NOISE = 3  # with or without tones
+
+
 @dataclass(frozen=True)
 class Strangers:
     """Other machines, other faults and plain noise, sensed as the real signal is."""
@@ -29,25 +37,25 @@ class Strangers:
     def __call__(
         self, data: Dataset, labels: Ints, length: int, rng: np.random.Generator
     ) -> Windows:
-        kinds = rng.integers(4, size=len(labels))
+        kinds = rng.integers(len(_Kind), size=len(labels))
         hosts = rng.integers(len(data.labels), size=len(labels))
         if NORMAL in data.labels:
-            hosts[kinds == 0] = data.labels.index(NORMAL)
+            hosts[kinds == _Kind.NEW_FAULT] = data.labels.index(NORMAL)
         spectra, rpm = self.variation.running(data, hosts, length, rng)
         colours = effects.colour(spectra.shape, rng)
 
-        rows = kinds == 0  # this machine, with a fault that no class shows
+        rows = kinds == _Kind.NEW_FAULT
         fault = unit_power(_impacts(rows.sum(), length, data.rate, rng) * colours[rows])
         spectra[rows] += fault * decibels(rng.uniform(*_FAULT_DB, (rows.sum(), 1)))
-        rows = kinds == 1  # the same impacts, ringing another structure
+        rows = kinds == _Kind.OTHER_STRUCTURE
         spectra[rows] *= colours[rows] / structure(spectra[rows])
-        rows = kinds == 2  # another machine, with impacts of any strength
+        rows = kinds == _Kind.OTHER_MACHINE
         fault = unit_power(_impacts(rows.sum(), length, data.rate, rng))
         noise = effects.white_noise(fault.shape, rng) * decibels(
             rng.uniform(-30, 0, (len(fault), 1))
         )
         spectra[rows] = (fault + noise) * colours[rows]
-        rows = kinds == 3  # noise, with or without tones
+        rows = kinds == _Kind.NOISE
         noise = effects.white_noise(spectra[rows].shape, rng)
         spectra[rows] = unit_power(noise * colours[rows]) + _tones(rows.sum(), length, rng)
         windows = self.variation.sensed(unit_power(spectra), rpm, labels, length, rng)

@@ -11,9 +11,8 @@ from brinell.signal.fft import Complexes
 from brinell_training.dataset import Dataset, Windows
 from brinell_training.physical import effects
 from brinell_training.physical.effects import decibels, unit_power
-from brinell_training.physical.speed import crop_spectra
+from brinell_training.physical.speed import ROWS_PER_SPEED, crop_spectra
 
-_HEALTHY_DB = (-25.0, -3.0)  # of a healthy recording laid under another
 _COLOURED_NOISE_SHARE = 0.25
 _COLOURED_NOISE_DB = -6.0  # it piles up in a few bands, so it is kept weaker than white noise
 _GAIN_DB = 12.0
@@ -26,8 +25,12 @@ class Variation:
     jitter: float = 0.04  # of speed and resonances together, as a sensor's clock error gives
     speed_share: float = 0.35
     max_speed_ratio: float = 1.7
+    drift_db: float = 0.0  # of the spectrum, at the largest change of speed
+    impact_share: float = 0.0
     overlay_share: float = 0.3
+    overlay_db: tuple[float, float] = (-25.0, -3.0)  # of a healthy recording laid under another
     load_db: float = 5.0
+    interference_db: float = 0.0
     mounting_db: float = 5.0
     chain_share: float = 0.3
     swell_db: float = 8.0
@@ -56,12 +59,21 @@ class Variation:
             segments = data.pick(labels[rows], rng)
             speeds = ratio ** rng.uniform(-1, 1, len(segments))
             spectra[rows], rpm[rows] = crop_spectra(segments, length, speeds, keep, rng)
+            if keep and self.drift_db:
+                played = speeds[::ROWS_PER_SPEED].repeat(ROWS_PER_SPEED)[: len(speeds)]
+                depths = self.drift_db * np.abs(np.log(played)) / np.log(ratio)
+                spectra[rows] *= effects.drift(spectra[rows].shape, depths, rng)
         spectra = unit_power(spectra)
+        if self.impact_share:
+            rows = rng.random(len(labels)) < self.impact_share
+            spectra[rows] = effects.reweigh_impacts(spectra[rows], rng)
         if NORMAL in data.labels:
             rows = rng.random(len(labels)) < self.overlay_share
             healthy = data.pick(np.full(rows.sum(), data.labels.index(NORMAL)), rng)
             under, _ = crop_spectra(healthy, length, np.ones(len(healthy)), False, rng)
-            spectra[rows] += unit_power(under) * _levels(_HEALTHY_DB, len(healthy), rng)
+            spectra[rows] += unit_power(under) * _levels(self.overlay_db, len(healthy), rng)
+        if self.interference_db:
+            spectra *= effects.interference(spectra.shape, self.interference_db, rng)
         return unit_power(spectra * effects.load(spectra.shape, self.load_db, rng)), rpm
 
     def sensed(
@@ -89,6 +101,26 @@ class Variation:
         return np.asarray(noise * (1 / _levels(self.snr_db, shape[0], rng)))
 
 
+# A moment of a fault shows one strength of its impacts and one set of spectral lines, so these
+# change the most. The outline of the spectrum, which tells like faults apart, is spared.
+SCARCE = Variation(
+    jitter=0.03,
+    speed_share=0.6,
+    drift_db=5.0,
+    impact_share=0.6,
+    overlay_share=0.15,
+    overlay_db=(-30.0, -10.0),
+    load_db=1.0,
+    interference_db=12.0,
+    mounting_db=2.0,
+    swell_db=3.0,
+    noise_share=0.6,
+    snr_db=(-4.0, 8.0),
+    no_rpm_share=0.4,
+)
+# Plenty of recordings, or of simulated scenes, include faint faults. Heavy noise or weakened
+# impacts would make those look healthy, and so teach the network to doubt a healthy machine.
+AMPLE = Variation(noise_share=0.6, snr_db=(-3.0, 20.0))
 # For the papers' methods, whose short windows cannot be told apart under much change.
 GENTLE = Variation(
     jitter=0.01,

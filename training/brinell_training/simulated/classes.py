@@ -9,7 +9,7 @@ from scipy import fft
 
 from brinell_training.dataset import Dataset, Segment
 from brinell_training.method import Method
-from brinell_training.physical.variation import Variation
+from brinell_training.physical.variation import AMPLE, Variation
 from brinell_training.session import Session
 from brinell_training.simulated.draws import AtTellableSpeeds, WithDecoys, WithRipple
 from brinell_training.simulated.network import with_pace_first
@@ -24,9 +24,6 @@ _MIN_SCENES = 20
 _MAX_SAMPLES = 1 << 24  # of each part, so that long windows get fewer scenes
 _WINDOWS_PER_SCENE = 1.5  # leaves room to crop at a higher speed
 _DECOYS_PER_SCENE = 2
-# Scenes bring noise of their own, and much more would bury their fainter defects.
-_NOISE_SHARE = 0.6
-_SNR_DB = (-3.0, 20.0)
 
 
 def add_defects(
@@ -75,7 +72,7 @@ def _scenes(
 def _with_draws(method: Method, plan: Plan, decoys: Dataset) -> Method:
     draw = method.draw
     if isinstance(draw, Variation):
-        draw = AtTellableSpeeds(replace(draw, noise_share=_NOISE_SHARE, snr_db=_SNR_DB))
+        draw = AtTellableSpeeds(AMPLE)
     draw = WithRipple(draw, plan)
     strangers = method.strangers and WithDecoys(method.strangers, decoys, draw)
     return replace(method, draw=draw, strangers=strangers)

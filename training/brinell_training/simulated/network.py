@@ -39,12 +39,12 @@ class PaceFirst(nn.Module):
         self.bands = bands
         self.register_buffer("recorded", torch.tensor(recorded, dtype=torch.float32))
         self.timbre = hidden_layers(bands, _TIMBRE_WIDTH).append(nn.Linear(_TIMBRE_WIDTH, classes))
-        self.pace = hidden_layers(inputs - bands, _PACE_WIDTH)
+        self.pace = hidden_layers(inputs - bands - 1, _PACE_WIDTH)
         self.known = nn.Linear(_PACE_WIDTH, classes)
         self.strange = nn.Linear(_PACE_WIDTH, 1)
 
     def forward(self, features: Tensor) -> Tensor | tuple[Tensor, Tensor]:
-        spectrum, pace = features[:, : self.bands], self.pace(features[:, self.bands :])
+        spectrum, pace = features[:, : self.bands], self.pace(features[:, self.bands : -1])
         if self.training:
             spectrum = spectrum.add(torch.randn_like(spectrum), alpha=_SPECTRUM_NOISE)
         logits = self.known(pace) + self.timbre(spectrum) * self.recorded
@@ -71,6 +71,7 @@ def with_pace_first(method: Method, labels: Sequence[str], real_faults: Sequence
         network=network,
         fitting=_FITTING,
         gans=gans,
+        finish=None,
         familiar_share=_FAMILIAR_SHARE,
         ignored=0 if real_faults else bands,
     )
