@@ -139,8 +139,8 @@ def variant(bench):
         print(f"{rig} variant: the GAN removes {removed:z.0%} of errors")
 
 
-def labels_of(model, frames):
-    return Counter(channels[0].label for channels in model.classify(frames))
+def opinions_of(model, frames):
+    return [channels[0] for channels in model.classify(frames)]
 
 
 def foreign(bench):
@@ -156,7 +156,7 @@ def foreign(bench):
                 grades[UNKNOWN if label == UNKNOWN else "right"] += 1
             else:
                 grades["faulty called normal" if label == NORMAL else "wrong part"] += 1
-            said += labels_of(model, recording.measurements)
+            said.update(each.label for each in opinions_of(model, recording.measurements))
         unknown = said[UNKNOWN] / said.total()
         print(f"foreign, seed {seed}: {dict(grades)}; {unknown:.1%} of measurements unknown")
 
@@ -169,15 +169,21 @@ def left_out(bench):
     for rig in bench.rigs:
         taught, everything = task(rig, "train"), read_manifest(data_folder() / rig / "manifest.csv")
         faults = [each.label for each in taught if each.label != NORMAL]
-        total = Counter()
+        total, sure = Counter(), 0
         for fault, seed in zip(faults, cycle(bench.seeds)):
             rest = [each for each in taught if each.label != fault]
             model = bench.model(f"{rig}-without-{fault}", rest, seed=seed)
             entries = [each for each in everything if each.label == fault]
-            said = labels_of(model, [m for each in entries for m in measurements(each.frames())])
+            frames = [frame for each in entries for frame in measurements(each.frames())]
+            opinions = opinions_of(model, frames)
+            said = Counter(each.label for each in opinions)
+            sure += sum(each.confidence >= SURE for each in opinions)
             print(f"{rig} without {fault}: {dict(said.most_common())}")
             total += said
-        print(f"{rig}: of {total.total()}, {total[NORMAL]} normal and {total[UNKNOWN]} unknown")
+        print(
+            f"{rig}: of {total.total()}, {total[NORMAL]} normal, {total[UNKNOWN]} unknown, "
+            f"and {sure} named at a confidence from {SURE} up"
+        )
 
 
 def serving(bench):
