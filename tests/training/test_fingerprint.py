@@ -119,7 +119,7 @@ def test_a_class_reaches_as_far_as_its_windows_and_further_at_an_unrecorded_spee
     varied, fresh = torch.rand(2, 1000, inputs)
     varied[:, -1] = fresh[:, -1] = 0
     reach, labels = Reach(2, inputs, bands), torch.ones(1000, dtype=torch.long)
-    reach.measure(1, varied, varied)
+    reach.measure(1, varied, varied, inside=0.95)
 
     def outside(features, labels=labels):
         return (reach(features, labels) > 0).float().mean()

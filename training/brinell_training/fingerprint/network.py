@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from brinell.diagnosis.verdict import NORMAL
 from brinell.signal.fingerprint import IMPULSIVENESS_FEATURES
 from brinell_training.fingerprint.reach import Reach
 from brinell_training.method import Task
@@ -18,6 +19,10 @@ _SPLICED_SHARE = 0.7
 _MAX_SPLICE = 0.4  # of the spectrum
 _REACH_WINDOWS = 1000  # of each class
 _MIN_REACH_WINDOWS = 200
+# Shares of single, much varied windows; a measurement's mean scatters far less. A faint new fault
+# lies near the healthy class, and to call it healthy is the worst mistake.
+_FAULT_REACH = 0.95
+_HEALTHY_REACH = 0.8
 
 
 class Blur(nn.Module):
@@ -75,9 +80,14 @@ def measure_reach(network: nn.Module, task: Task) -> None:
     session, rng = task.session, task.session.rng("reach")
     count = max(_MIN_REACH_WINDOWS, min(_REACH_WINDOWS, session.scaled(_REACH_WINDOWS)))
     variation = task.method.draw if isinstance(task.method.draw, Variation) else SCARCE
-    for label in range(task.classes):
+    for label, name in enumerate(task.data.labels):
         varied = task.draw(np.full(count, label), rng, replace(variation, no_rpm_share=0.5))
-        network.reach.measure(label, *map(session.tensor, (varied.features, task.real.of(label))))
+        network.reach.measure(
+            label,
+            session.tensor(varied.features),
+            session.tensor(task.real.of(label)),
+            inside=_HEALTHY_REACH if name == NORMAL else _FAULT_REACH,
+        )
 
 
 def hidden_layers(inputs: int, width: int) -> nn.Sequential:

@@ -10,7 +10,6 @@ from brinell.signal.fingerprint import ENVELOPE_BANDS, IMPULSIVENESS_FEATURES, R
 
 _OUTLINE_TERMS = 24  # of the spectrum's cosine series; finer detail changes with the load
 _SHRINKAGE = 0.03
-_INSIDE_SHARE = 0.95  # of single, much varied windows; a measurement's mean scatters far less
 _SPEED_ALLOWANCE = 2.0  # the reach grows with this power of the ratio to a recorded speed
 _UNTOLD_RATIO = 1.2  # that is allowed for where no speed is given
 _LOG_ODDS = 8.0  # for each factor of e in the squared distance
@@ -54,15 +53,18 @@ class Reach(nn.Module):
         beyond = torch.maximum(slowest - speeds, speeds - fastest).relu()
         return _LOG_ODDS * ((distances + _TINY).log() - _SPEED_ALLOWANCE * beyond)
 
-    def measure(self, label: int, varied: Tensor, recorded: Tensor) -> None:
-        """From a class's features under physical variation, and as they were recorded."""
+    def measure(self, label: int, varied: Tensor, recorded: Tensor, inside: float) -> None:
+        """From a class's features under physical variation, and as they were recorded.
+
+        The share `inside` of the varied ones lie within the reach.
+        """
         self.slowest[label], self.fastest[label] = recorded[:, -1].aminmax()
         groups = self._groups(varied, torch.tensor(label))
         for group in set(groups.tolist()):
             summaries = self._summary(varied[groups == group])
             self.centres[group] = summaries.mean(dim=0)
             allowance = 1 if group % 2 else _UNTOLD_RATIO ** (_SPEED_ALLOWANCE / 2)
-            self.whitening[group] = _whitening(summaries - self.centres[group]) / allowance
+            self.whitening[group] = _whitening(summaries - self.centres[group], inside) / allowance
 
     def _summary(self, features: Tensor) -> Tensor:
         spectrum, rest = features[:, : self.bands], features[:, self.bands :]
@@ -86,7 +88,7 @@ def _pooling(inputs: int) -> Floats:
     return np.asarray(pooling / np.sqrt(pooling.sum(axis=0)))
 
 
-def _whitening(offsets: Tensor) -> Tensor:
+def _whitening(offsets: Tensor, inside: float) -> Tensor:
     """The map under which the class's limit is the unit sphere."""
     count, size = offsets.shape
     ridge = _SHRINKAGE * torch.eye(size, device=offsets.device)
@@ -94,4 +96,4 @@ def _whitening(offsets: Tensor) -> Tensor:
     whitening: Tensor = axes / variances.sqrt()
     distances = (offsets @ whitening).square().sum(dim=1)
     left_out = distances / (1 - distances / count)  # each as if it had no part in the covariance
-    return whitening / (left_out.quantile(_INSIDE_SHARE) + _TINY).sqrt()
+    return whitening / (left_out.quantile(inside) + _TINY).sqrt()
