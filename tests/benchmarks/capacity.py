@@ -11,8 +11,9 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from contextlib import ExitStack, contextmanager
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +21,8 @@ import psutil
 
 from brinell.demo.plant import MODEL
 from brinell.simulator import Simulator
+from brinell_training.methods import find_method
+from brinell_training.options import RunOptions
 from tests.benchmarks.published import PUBLISHED, untrained_model
 from tests.support.agent import AgentProcess
 from tests.support.broker import Client, Mosquitto
@@ -71,6 +74,11 @@ def show(name, cost, note=""):
     print(f"{name}: {cost * 1e3:.2f} ms, {1 / cost:,.1f} sensors a core{note}", flush=True)
 
 
+@cache
+def built(name):
+    return PUBLISHED[name](), find_method(RunOptions(method=name)).window
+
+
 def compare(trials):
     """Medians of cost and of ratio. The trials take turns, since a machine's speed drifts."""
     costs = np.array([[trial() for trial in trials.values()] for _ in range(ROUNDS)]).T
@@ -107,12 +115,36 @@ class Bench:
             return busy_share(agent.process.pid) * RATE / load.samples_per_second
 
     def published(self, name):
-        pipeline = PUBLISHED[name]()
+        """As a subscriber that runs each message's whole windows as one batch."""
+        pipeline, window = built(name)
+        pending, analysed = defaultdict(lambda: self.second[:0]), []
+
+        def analyse(_client, _data, message):
+            samples = np.concatenate([pending[message.topic], np.frombuffer(message.payload, "f4")])
+            whole = len(pipeline(samples)) * window
+            pending[message.topic] = samples[whole:]
+            analysed.append((whole, time.process_time()))
+
+        with Client(self.broker.port, "plant/#") as subscriber, Load(3).start(self.broker.port):
+            subscriber.paho.on_message = analyse
+            time.sleep(TIMED_SECONDS / 2)
+        counts, clock = zip(*analysed[len(analysed) // 5 :], strict=True)
+        return (clock[-1] - clock[0]) * RATE / sum(counts[1:])
+
+    def published_at_best(self, name):
+        """With no MQTT, a second's windows as one batch, and warm caches."""
+        pipeline, _ = built(name)
         pipeline(self.second)
         began = time.process_time()
         for _ in range(20):
             pipeline(self.second)
         return (time.process_time() - began) / 20
+
+    def published_trials(self, name):
+        return {
+            f"published {name} pipeline": partial(self.published, name),
+            "the same at its best": partial(self.published_at_best, name),
+        }
 
     def bare(self, load):
         command = [sys.executable, "-c", BARE_SUBSCRIBER, str(self.broker.port)]
@@ -129,7 +161,7 @@ class Bench:
     def rivals(self):
         trials = {
             "agent, 200 sensors": partial(self.cost, Load(200)),
-            "published scalogram pipeline": partial(self.published, "scalogram"),
+            **self.published_trials("scalogram"),
             "bare subscriber": partial(self.bare, Load(200)),
             "agent, 200 sensors on unlike machines": partial(self.cost, Load(200, unlike=True)),
         }
@@ -139,12 +171,8 @@ class Bench:
         for name in PUBLISHED:
             model = self.folder / f"{name}.onnx"
             model.write_bytes(untrained_model(name, "compact"))
-            compare(
-                {
-                    f"agent with compact {name}": partial(self.cost, Load(150), model),
-                    f"published {name} pipeline": partial(self.published, name),
-                }
-            )
+            ours = {f"agent with compact {name}": partial(self.cost, Load(150), model)}
+            compare(ours | self.published_trials(name))
 
     def inputs(self):
         loads = {
