@@ -17,7 +17,7 @@ from typing import Any
 import paho.mqtt.client as paho
 from paho.mqtt.enums import MessageType, MQTTErrorCode
 
-READ_BYTES = 1 << 20  # at a time, so that a flood cannot keep paho from writing
+READ_BYTES = 1 << 21  # at a time, so that a flood cannot keep paho from writing
 # A PUBLISH at QoS 0 that is not retained; its size, seven bits a byte; the size of its topic.
 _PLAIN_HEAD = re.compile(rb"\x30([\x80-\xff]{0,3}[\x00-\x7f])(..)", re.DOTALL)
 _RETAINED_PUBLISH = 0x31

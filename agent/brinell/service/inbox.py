@@ -18,7 +18,7 @@ MAX_MUTED_TOPICS = 100_000
 MESSAGE_OVERHEAD_BYTES = 256
 # With the queue all but full, a topic is muted once in about this many of its bytes.
 MUTING_BYTES = 50_000
-BATCH_BYTES = 6_000_000  # keeps alerts and commands flowing behind a backlog
+BATCH_BYTES = 8_000_000  # keeps alerts and commands flowing behind a backlog
 
 
 class Message(Struct, gc=False):

@@ -22,7 +22,7 @@ from brinell.service.settings import MqttSettings
 
 RECONNECT_SECONDS = (1, 8)
 GOODBYE_SECONDS = 2.0
-UNREAD_BYTES = 1 << 19  # more would leave the cache before it is split into messages
+UNREAD_BYTES = 1 << 20  # a period of 250 sensors, and well within the kernel's buffers
 READS_A_BATCH = 8  # at least, or one read of small messages would overfill a small queue
 SHORT_LIFE_SECONDS = 5.0
 MAX_WAITING_COMMANDS = 10_000
