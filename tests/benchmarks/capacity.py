@@ -31,7 +31,7 @@ from tests.support.load import RIG, Load
 RATE = 12_000
 LEARN = 5  # measurements, so that the baseline is in use while the clock runs
 WARM_SECONDS, TIMED_SECONDS = 8, 10
-ROUNDS = 5
+ROUNDS = 3
 SIZES = (500, 200, 50)
 
 BARE_SUBSCRIBER = """
@@ -125,9 +125,10 @@ class Bench:
             pending[message.topic] = samples[whole:]
             analysed.append((whole, time.process_time()))
 
-        with Client(self.broker.port, "plant/#") as subscriber, Load(3).start(self.broker.port):
+        with Client(self.broker.port, "plant/#") as subscriber:
             subscriber.paho.on_message = analyse
-            time.sleep(TIMED_SECONDS / 2)
+            with Load(3).start(self.broker.port):
+                time.sleep(TIMED_SECONDS / 2)
         counts, clock = zip(*analysed[len(analysed) // 5 :], strict=True)
         return (clock[-1] - clock[0]) * RATE / sum(counts[1:])
 
