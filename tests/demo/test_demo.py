@@ -96,7 +96,7 @@ def test_a_terminal_gets_a_live_table_and_its_cursor_back(tmp_path):
     text = b""
     with running(tmp_path, "--speed", 10, stdout=terminal, TERM="xterm", COLUMNS="80") as demo:
         os.close(terminal)
-        while b"active" not in text:
+        while b"active" not in text or b"ALARM" not in text:  # a state may come before its alert
             text += os.read(screen, 65536)
         demo.terminate()
         with suppress(OSError):  # how Linux reports that the other end has closed
