@@ -29,7 +29,7 @@ def tone_task(data=None, size="compact", method="multiscale", **session):
 @contextmanager
 def interrupted(after_draws):
     """Training within is stopped as by Ctrl-C, with a checkpoint at every step before that."""
-    draws, draw = iter(range(after_draws)), Task.draw
+    draws, draw = iter(range(after_draws)), Task.windows
 
     def failing_draw(*arguments):
         if next(draws, None) is None:
@@ -38,6 +38,6 @@ def interrupted(after_draws):
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("brinell_training.session.CHECKPOINT_SECONDS", 0)
-        patch.setattr(Task, "draw", failing_draw)
+        patch.setattr(Task, "windows", failing_draw)
         with pytest.raises(KeyboardInterrupt):
             yield

@@ -9,17 +9,13 @@ import soundfile
 import torch
 
 from brinell.diagnosis.classifier import Classifier
-from brinell.diagnosis.transforms import Fingerprint
 from brinell.diagnosis.verdict import NORMAL, UNKNOWN
 from brinell.errors import BrinellError
 from brinell.ingest.frame import Frame
 from brinell.ingest.manifest import write_manifest
-from brinell.signal.fingerprint import band_count
 from brinell.simulator import Part, Resonance, Rig, Simulator
 from brinell_training import run
 from brinell_training.dataset import Dataset, Segment
-from brinell_training.fingerprint.network import Blur
-from brinell_training.fingerprint.reach import Reach
 from brinell_training.folder import RunFolder
 from brinell_training.method import Task
 from brinell_training.methods import find_method
@@ -113,25 +109,6 @@ def test_a_fault_never_trained_on_is_unknown(classifier):
     assert said(classifier, bursts({Part.BALL: 2})) == [UNKNOWN] * 10
 
 
-def test_a_class_reaches_as_far_as_its_windows_and_further_at_an_unrecorded_speed():
-    torch.manual_seed(0)
-    inputs, bands = Fingerprint().feature_count(2400), band_count(2400)
-    varied, fresh = torch.rand(2, 1000, inputs)
-    varied[:, -1] = fresh[:, -1] = 0
-    reach, labels = Reach(2, inputs, bands), torch.ones(1000, dtype=torch.long)
-    reach.measure(1, varied, varied, inside=0.95)
-
-    def outside(features, labels=labels):
-        return (reach(features, labels) > 0).float().mean()
-
-    assert outside(fresh) == pytest.approx(0.05, abs=0.03)
-    fresh[:, :-1] += 0.1
-    assert outside(fresh) > 0.9
-    assert outside(fresh, labels - 1) == 0  # a class not yet measured
-    fresh[:, -1] = np.log(2)
-    assert outside(fresh) < 0.1
-
-
 def test_confidence_falls_as_a_fault_fades_into_the_healthy_signal(classifier):
     def confidence(severity):
         answers = classifier.classify(bursts({Part.OUTER_RACE: severity}))
@@ -181,7 +158,7 @@ def test_two_very_uneven_classes_with_no_speed_train_the_same_twice(learn, tmp_p
     assert first.confusion.balanced_accuracy > 0.95
     (tmp_path / "out").rename(tmp_path / "first")
     again = learn(recordings, effort=0.1)
-    assert torch.equal(first.network.known.weight, again.network.known.weight)
+    assert torch.equal(first.network.stretches.last, again.network.stretches.last)
 
 
 def test_thirty_classes_and_none_of_them_normal(learn):
@@ -225,6 +202,7 @@ def test_generated_faults_resemble_real_ones_at_a_speed_that_was_recorded_only_h
     taught = data((NORMAL, 1200), *((name, 1800) for name in FAULTS))
     made = method.gans["normal-to-fault"](Task(method, taught, Session(effort=0.1))).samples
     real = Task(method, data(*((name, 1200) for name in FAULTS)), Session()).real
+    made, real = (each.leading(method.learned) for each in (made, real))
     centres = np.stack([real.of(label).mean(axis=0) for label in range(len(FAULTS))])
     nearest = np.linalg.norm(made.features[:, None] - centres, axis=2).argmin(axis=1)
     assert set(made.labels) == {1, 2}
@@ -240,12 +218,3 @@ def test_more_data_gets_more_steps():
         return method.tailor.fit(data, method.window).fitting.steps
 
     assert steps(0.44) < steps(2) < steps(60) == steps(600)
-
-
-def test_the_input_is_blurred_only_in_training():
-    torch.manual_seed(0)
-    blur, features = Blur(bands=10), torch.full((400, 40), 5.0)
-    hidden = blur(features)[:, -1] < 1
-    assert 0.1 < hidden.float().mean() < 0.3
-    assert blur(features)[:, :10].mean() == pytest.approx(5, abs=0.05)
-    assert torch.equal(blur.eval()(features), features)

@@ -89,28 +89,6 @@ def test_a_change_of_speed_moves_the_impacts_and_only_playback_moves_the_ringing
     assert HERTZ[lines.argmax()] == pytest.approx(rpm[0] / 60 * rig.orders.bpfo, abs=5)
 
 
-def test_impacts_get_weaker_or_stronger_and_a_steady_tone_stays():
-    def kurtosis(rows):
-        return np.mean(rows**4, axis=-1) / np.mean(rows**2, axis=-1) ** 2
-
-    def reweighed(samples):
-        spectra = effects.unit_power(fft.rfft(np.tile(samples, (100, 1))))
-        return fft.irfft(effects.reweigh_impacts(spectra, np.random.default_rng(0)))
-
-    noise = np.random.default_rng(0).standard_normal(WINDOW, np.float32)
-    struck = noise + fault_signal(Rig(), RATE, WINDOW, {Part.OUTER_RACE: 2})
-    changed = kurtosis(reweighed(struck))
-    assert 2 * changed.min() < kurtosis(struck) < changed.max() / 1.2
-    tone = np.sin(2 * np.pi * 1250 / RATE * np.arange(WINDOW, dtype=np.float32))
-    assert kurtosis(reweighed(tone)) == pytest.approx(1.5, abs=0.01)
-
-
-def test_interference_changes_a_few_narrow_bands():
-    levels = np.abs(20 * np.log10(effects.interference((500, 1201), 12, np.random.default_rng(0))))
-    assert 0.4 < (levels.max(axis=1) > 3).mean() < 0.8
-    assert (levels > 1).mean(axis=1).max() < 0.4
-
-
 def test_noise_at_0_db_is_half_of_the_power(monkeypatch):
     monkeypatch.setattr("brinell_training.physical.variation._COLOURED_NOISE_SHARE", 0)
     noisy = replace(STILL, noise_share=1, snr_db=(0, 0))

@@ -13,6 +13,7 @@ from brinell.errors import BrinellError
 from brinell.ingest.manifest import read_manifest, write_manifest
 from brinell.simulator import Part, Resonance, Rig, Simulator
 from brinell_training.dataset import Dataset, Segment
+from brinell_training.fingerprint.layout import Layout
 from brinell_training.loading import load_dataset
 from brinell_training.methods import find_method
 from brinell_training.options import RunOptions
@@ -151,9 +152,10 @@ def test_scenes_keep_the_healthy_level_on_slow_and_fast_machines(rate, rpm):
 
 def test_the_spectrum_speaks_only_for_recorded_classes():
     torch.manual_seed(0)
-    network = PaceFirst(3, inputs=20, bands=12, recorded=[True, False, True]).eval()
-    features = torch.randn(1, 20).repeat(2, 1)
-    features[1, :12] += 1
+    layout = Layout(100)
+    network = PaceFirst(3, layout, recorded=[True, False, True]).eval()
+    features = torch.randn(1, layout.lines.start).repeat(2, 1)
+    features[1, layout.spectrum] += 1
     logits, _ = network(features)
     assert ((logits[0] - logits[1]).abs() > 1e-6).tolist() == [True, False, True]
 

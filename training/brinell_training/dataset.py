@@ -58,6 +58,10 @@ class Samples:
     def of(self, label: int) -> Floats:
         return np.asarray(self.features[self.labels == label])
 
+    def leading(self, count: int | None) -> "Samples":
+        """With only the first `count` features, or with all."""
+        return Samples(np.ascontiguousarray(self.features[:, :count]), self.labels)
+
     def __add__(self, other: "Samples") -> "Samples":
         return Samples.joined([self, other])
 

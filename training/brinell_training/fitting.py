@@ -5,8 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 import torch
-from torch import Tensor, nn
-from torch.nn.functional import one_hot
+from torch import nn
 
 from brinell.arrays import Floats
 from brinell_export.scoring import network_outputs
@@ -39,13 +38,15 @@ def fit(task: Task, augmentation: Augmentation, name: str = "classifier") -> nn.
     for step in stage.steps(steps, network=network, optimiser=optimiser):
         optimiser.param_groups[0]["lr"] = fitting.learning_rate * _schedule((step + 0.5) / steps)
         batch = next(batches)
-        features, targets = session.tensor(batch.features), session.tensor(batch.labels)
-        if fitting.mixup:
-            outputs = task.classes + bool(task.method.strangers)
-            features, targets = _mixed(features, one_hot(targets, outputs).float(), fitting.mixup)
+        scores, *_ = network_outputs(network, session.tensor(batch.features))
+        targets = session.tensor(batch.labels)
+        if scores.ndim == 3:  # a committee, whose members each learn alone
+            targets = targets[:, None].expand(-1, scores.shape[2])
         optimiser.zero_grad()
-        loss(network_outputs(network, features)[0], targets).backward()
+        loss(scores, targets).backward()
         optimiser.step()
+    if task.method.memorise:
+        task.method.memorise(network, task)
     return network.eval()
 
 
@@ -53,16 +54,10 @@ def _schedule(progress: float) -> float:
     return min(progress / _WARM_UP, (1 + math.cos(math.pi * progress)) / 2)
 
 
-def _mixed(rows: Tensor, targets: Tensor, most: float) -> tuple[Tensor, Tensor]:
-    """Mixup (Zhang et al., 2018)."""
-    partners = torch.randperm(len(rows), device=rows.device)
-    shares = most * torch.rand(len(rows), 1, device=rows.device)
-    return rows.lerp(rows[partners], shares), targets.lerp(targets[partners], shares)
-
-
 def _batches(task: Task, augmentation: Augmentation, rng: np.random.Generator) -> Iterator[Samples]:
     """Batches with the make-up of the rebalanced set. All their state is in `rng`."""
-    size, extra = task.method.fitting.batch, augmentation.samples
+    size = task.method.fitting.batch
+    extra = augmentation.samples and augmentation.samples.leading(task.method.learned)
     real: Floats = task.sizes.astype(np.float32)
     if augmentation.draw_weights is not None:
         real = real * augmentation.draw_weights

@@ -17,6 +17,7 @@ from brinell_training.session import Session
 MAX_CLASS_SIZE = 1000  # the most samples of one class that are held transformed, or generated
 STRANGER_SHARE = 0.25  # of a batch
 _TRANSFORM_BATCH = 256
+_MAX_REAL = 16_000  # of all classes together
 _MAX_POOL = 60_000
 
 Draw = Callable[[Dataset, Ints, int, np.random.Generator], Windows]
@@ -46,7 +47,6 @@ class Fitting:
     # Windows of each class that are drawn once and then reused, where a draw costs more than a
     # step. None draws afresh for every batch.
     pool: int | None = None
-    mixup: float = 0.0  # the most of another sample, and of its label, that is blended in
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,8 @@ class Method:
     window: int  # samples
     hop: int  # between the windows that count as a class's real samples
     transform: AnyTransform
-    # From the number of classes. Features to logits, or to (logits, novelty).
+    # From the number of classes. Features to logits, or to (logits, novelty). In training mode a
+    # committee gives its members' logits along a third axis.
     network: Callable[[int], nn.Module]
     fitting: Fitting
     gans: Mapping[str, Augmenter]  # by `--augment` name; the first is the default
@@ -72,7 +73,10 @@ class Method:
     familiar_share: float = 0.98  # of known windows, at least, that are not called `unknown`
     gan_is_the_method: bool = True  # if not, the GAN stays only where it does no harm
     tailor: Tailor | None = None
-    finish: Callable[[nn.Module, "Task"], None] | None = None  # sets what no gradient learns
+    # These two set what no gradient learns: the first in every fit, the second in the last one.
+    memorise: Callable[[nn.Module, "Task"], None] | None = None
+    finish: Callable[[nn.Module, "Task"], None] | None = None
+    learned: int | None = None  # the leading features that gradients and GANs deal in, if not all
     ignored: int = 0  # leading features by which the network cannot tell faults apart
     # Features as people see them: curves, height x width, or 3 x height x width.
     # The last axis of an image is time.
@@ -109,12 +113,14 @@ class Task:
     @cached_property
     def sizes(self) -> Ints:
         """`counts`, with plentiful classes capped: what augmenters rebalance."""
-        return np.minimum(self.counts, MAX_CLASS_SIZE)
+        return np.minimum(self.counts, self._class_limit)
 
     @cached_property
     def real(self) -> Samples:
         """`sizes` evenly spaced real samples of each class."""
-        return self.transform(self.data.tile(self.method.window, self.method.hop, MAX_CLASS_SIZE))
+        return self.transform(
+            self.data.tile(self.method.window, self.method.hop, self._class_limit)
+        )
 
     def draw(self, labels: Ints, rng: np.random.Generator, how: Draw = Dataset.crops) -> Samples:
         """A fresh real sample of each given class."""
@@ -132,12 +138,20 @@ class Task:
         firsts, ends = (np.searchsorted(self._pool.labels, labels + n) for n in (0, 1))
         return self._pool[rng.integers(firsts, ends)]
 
+    @property
+    def _class_limit(self) -> int:
+        return min(MAX_CLASS_SIZE, _MAX_REAL // self.classes)
+
     def _fresh_lessons(self, labels: Ints, rng: np.random.Generator) -> Samples:
         known = labels < self.classes
-        lessons = self.draw(labels[known], rng, self.method.draw)
+        lessons = self._learnable(labels[known], rng, self.method.draw)
         if self.method.strangers and not known.all():
-            lessons += self.draw(labels[~known], rng, self.method.strangers)
+            lessons += self._learnable(labels[~known], rng, self.method.strangers)
         return lessons
+
+    def _learnable(self, labels: Ints, rng: np.random.Generator, how: Draw) -> Samples:
+        batches = map(self.transform, self.windows(labels, rng, how))
+        return Samples.joined([each.leading(self.method.learned) for each in batches])
 
     @cached_property
     def _pool(self) -> Samples:

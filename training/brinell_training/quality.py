@@ -44,7 +44,10 @@ class Check:
 
 
 def check_samples(task: Task, generated: Samples, held: Samples) -> Check:
-    generated, real = thinned(generated, _PER_CLASS), task.real
+    generated, real, held = (
+        each.leading(task.method.learned)
+        for each in (thinned(generated, _PER_CLASS), task.real, held)
+    )
     classes = np.unique(generated.labels)
     # A GAN may leave plentiful classes alone; the classifier still has to know them.
     few = thinned(real, _PER_CLASS)
@@ -96,7 +99,8 @@ def _shifted(task: Task, label: int) -> Floats:
     """Training windows at a fine hop, since a GAN that is fed fresh crops could copy any."""
     data = task.data.holding(task.data.of_class(label))
     hop = max(1, task.method.hop // _SHIFTS)
-    return _flat(task.transform(data.tile(task.method.window, hop, _MAX_SHIFTED)).features)
+    samples = task.transform(data.tile(task.method.window, hop, _MAX_SHIFTED))
+    return _flat(samples.leading(task.method.learned).features)
 
 
 def _copied(generated: Floats, real: Floats, held: Floats) -> np.ndarray:

@@ -17,7 +17,7 @@ from brinell.diagnosis.verdict import UNKNOWN, Opinion, Refusal
 from brinell.errors import BrinellError
 from brinell.ingest.frame import Frame, Unit
 from brinell.signal.resample import resample
-from brinell.signal.windows import cut_windows, row_means
+from brinell.signal.windows import centred, cut_windows
 
 INPUT = "features"
 OUTPUTS = ("logits", "novelty")  # the second is optional
@@ -142,7 +142,7 @@ class Classifier:
                 f"the model needs sampling at {card.lowest_rate:g} Hz or more, "
                 f"not {measurement.rate:g} Hz"
             )
-        samples = measurement.samples - row_means(measurement.samples)
+        samples = centred(measurement.samples)
         windows = cut_windows(resample(samples, measurement.rate, card.sample_rate), card.window)
         if not windows.size:
             return Refusal(

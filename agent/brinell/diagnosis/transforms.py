@@ -14,6 +14,8 @@ from brinell.arrays import Floats
 from brinell.options import Options
 from brinell.signal import fft
 from brinell.signal.fingerprint import fingerprint
+from brinell.signal.lines import lines
+from brinell.signal.spectra import Spectra
 from brinell.signal.vmd import mode_amplitudes
 from brinell.signal.windows import standardise, tukey
 
@@ -63,25 +65,27 @@ class Fingerprint(Transform):
     """The log spectrum and impulsiveness, then the envelope's rhythm in one of two places.
 
     The first place is for a known speed, and is on an order axis. The second is for an unknown
-    one, and is on a frequency axis. The other place holds zeros. Last comes the log of the speed's
-    ratio to `stand_in_rpm`.
+    one, and is on a frequency axis. The other place holds zeros. Then come the log of the speed's
+    ratio to `stand_in_rpm`, and the spectral lines as they would lie at that speed.
     """
 
     batch_samples: ClassVar[int] = 1 << 18  # its network is small, and its calls are many
 
     name: Literal["fingerprint"] = "fingerprint"
     use_speed: bool = True
+    use_lines: bool = True
     stand_in_rpm: float = Field(1800.0, gt=0)  # sets the frequency axis
 
     def __call__(self, windows: Floats, rate: float, rpm: Floats) -> Floats:
         known = np.isfinite(rpm) & (rpm > 0) & self.use_speed
-        speeds = np.where(known, rpm, self.stand_in_rpm)
-        fixed, rhythm = fingerprint(windows, speeds * (windows.shape[1] / rate / 60))
-        by_order, pace = rhythm * known[:, None], np.log(speeds / self.stand_in_rpm)
-        return np.concatenate([fixed, by_order, rhythm - by_order, pace[:, None]], axis=1)
-
-    def feature_count(self, window: int) -> int:
-        return int(self(np.zeros((1, window), np.float32), window, np.ones(1, np.float32)).shape[1])
+        speeds: Floats = np.where(known, rpm, self.stand_in_rpm)
+        spectra, paces = Spectra(windows), speeds / np.float32(self.stand_in_rpm)
+        fixed, rhythm = fingerprint(spectra, speeds * (windows.shape[1] / rate / 60))
+        by_order = rhythm * known[:, None]
+        parts = [fixed, by_order, rhythm - by_order, np.log(paces)[:, None]]
+        if self.use_lines:
+            parts.append(lines(spectra, paces))
+        return np.concatenate(parts, axis=1)
 
 
 AnyTransform = Annotated[Fingerprint | Scalogram | VmdScales, Field(discriminator="name")]

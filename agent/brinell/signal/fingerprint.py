@@ -9,16 +9,11 @@ from numpy.typing import NDArray
 
 from brinell.arrays import Floats
 from brinell.signal import fft
-from brinell.signal.windows import row_means, tukey
+from brinell.signal.spectra import FLOOR, SILENCE, Spectra
+from brinell.signal.windows import centred, row_means
 
-USABLE = 0.45  # of the sample rate; above it lies the recorder's anti-alias filter
 MIN_WINDOW = 64
 
-_BANDS = 360
-_MIN_BAND_BINS = 3
-_FLOOR = 1e-6  # of the mean power
-_SILENCE = np.float32(1e-12)
-_TAPER = 0.1  # of the window; a full taper would throw away the impacts near its ends
 _RUMBLE = 0.05  # the lowest share of the spectrum, which holds shaft tones and no ringing
 ENVELOPE_BANDS = 3
 IMPULSIVENESS_FEATURES = 3 * ENVELOPE_BANDS
@@ -29,51 +24,31 @@ _SHAPE_EDGES = np.geomspace(8, 128, 21)
 # Each part is scaled to vary about as much as the log spectrum does.
 _RHYTHM_SCALE = 10.0
 _SHAPE_SCALE = 2.5
+RHYTHM_FEATURES = ENVELOPE_BANDS * RHYTHM_STEPS + len(_SHAPE_EDGES) - 1
 
 
-def band_count(window: int) -> int:
-    """How many of the leading features are the log spectrum."""
-    return int(window * USABLE) // _band_width(window)
-
-
-def fingerprint(windows: Floats, revolutions: Floats) -> tuple[Floats, Floats]:
+def fingerprint(spectra: Spectra, revolutions: Floats) -> tuple[Floats, Floats]:
     """The features that need no speed, and those on an order axis.
 
     `revolutions` is how often the shaft turns in each window.
     """
-    count, length = windows.shape
-    bands, width = band_count(length), _band_width(length)
-    tapered = _centred(windows)
-    tapered *= tukey(length, _TAPER)
-    spectra = fft.rfft(tapered)[:, : bands * width]
-    amplitudes = np.abs(spectra)
-    # Scaling by the peak keeps the squares inside float32, whatever the unit.
-    scale = 1 / (amplitudes.max(axis=1, keepdims=True) + np.float32(1e-30))
-    amplitudes *= scale
-    power = np.square(amplitudes).reshape(-1, width).dot(np.ones(width, np.float32))
-    power = power.reshape(count, bands)
-    power += _FLOOR * row_means(power) + _SILENCE
-
+    count, bands = spectra.band_power.shape
     # Half whitened, the resonances that ring loudest still lead; fully, every band has its say.
-    tempering = 1 / np.sqrt(np.sqrt(power))
+    tempering = 1 / np.sqrt(np.sqrt(spectra.band_power))
     tempering[:, : int(bands * _RUMBLE)] = 0
-    tempering = tempering.repeat(width, axis=1)
-    tempered = spectra * (tempering * scale)
+    tempering = tempering.repeat(spectra.band_bins, axis=1)
+    tempered = spectra.bins * (tempering * spectra.scale)
     envelopes = _envelopes(tempered, ENVELOPE_BANDS)
     sharp = _envelopes(tempered * tempering, 1)
 
     rhythm = np.sqrt(_order_power(envelopes, revolutions, _RHYTHM_EDGES, padding=2))
-    shape = np.log(_order_power(sharp, revolutions, _SHAPE_EDGES, padding=1)[:, 0] + _FLOOR)
+    shape = np.log(_order_power(sharp, revolutions, _SHAPE_EDGES, padding=1)[:, 0] + FLOOR)
     return (
-        np.concatenate([_centred(np.log(power)), _impulsiveness(envelopes)], axis=1),
+        np.concatenate([centred(spectra.band_levels), _impulsiveness(envelopes)], axis=1),
         np.concatenate(
-            [_RHYTHM_SCALE * rhythm.reshape(count, -1), _SHAPE_SCALE * _centred(shape)], axis=1
+            [_RHYTHM_SCALE * rhythm.reshape(count, -1), _SHAPE_SCALE * centred(shape)], axis=1
         ),
     )
-
-
-def _band_width(window: int) -> int:
-    return max(_MIN_BAND_BINS, int(window * USABLE) // _BANDS)
 
 
 def _envelopes(spectra: fft.Complexes, parts: int) -> Floats:
@@ -81,7 +56,7 @@ def _envelopes(spectra: fft.Complexes, parts: int) -> Floats:
     width = spectra.shape[1] // parts
     split = spectra[:, -width * parts :].reshape(len(spectra), parts, width)
     envelopes = np.abs(fft.ifft(split, fft.fast_size(width)))
-    envelopes += _SILENCE
+    envelopes += SILENCE
     envelopes *= np.sqrt(envelopes.shape[2] / np.vecdot(envelopes, envelopes))[..., None]
     return np.asarray(envelopes)
 
@@ -102,7 +77,7 @@ def _order_power(
 ) -> Floats:
     """The mean power of the envelope spectrum between each two neighbouring orders."""
     count, parts, length = envelopes.shape
-    lines = fft.rfft(_centred(envelopes), padding * length)
+    lines = fft.rfft(centred(envelopes), padding * length)
     # Bin k spans k - 1/2 to k + 1/2. Bands past the last bin slide back to end there.
     places = padding * revolutions[:, None, None] * edges + 0.5
     ends = np.minimum(places[..., 1:], lines.shape[2] - 1)
@@ -115,7 +90,3 @@ def _order_power(
     totals = below.take(flat) + (bounds - bins).astype(np.float32) * power.take(flat)
     between = np.maximum(totals[1] - totals[0], 0)
     return np.asarray(between * (padding**2 / widths).astype(np.float32))
-
-
-def _centred(values: Floats) -> Floats:
-    return values - row_means(values)

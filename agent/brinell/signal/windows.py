@@ -24,6 +24,10 @@ def row_means(values: Floats) -> Floats:
     return np.asarray(np.vecdot(values, _equal_shares(count))[..., None])
 
 
+def centred(values: Floats) -> Floats:
+    return values - row_means(values)
+
+
 @lru_cache(maxsize=32)
 def _equal_shares(count: int) -> Floats:
     return np.full(count, 1 / count, np.float32)
@@ -31,11 +35,11 @@ def _equal_shares(count: int) -> Floats:
 
 def standardise(windows: Floats) -> Floats:
     """Zero mean and unit RMS along the last axis, so that offset and gain carry no class."""
-    centred = windows - windows.mean(axis=-1, keepdims=True)
+    scaled = windows - windows.mean(axis=-1, keepdims=True)
     # Scaling by the peak first keeps the squares inside float32, whatever the unit.
-    centred /= np.abs(centred).max(axis=-1, keepdims=True) + _SILENCE
-    centred /= np.sqrt(np.square(centred).mean(axis=-1, keepdims=True)) + _SILENCE
-    return np.asarray(centred, np.float32)
+    scaled /= np.abs(scaled).max(axis=-1, keepdims=True) + _SILENCE
+    scaled /= np.sqrt(np.square(scaled).mean(axis=-1, keepdims=True)) + _SILENCE
+    return np.asarray(scaled, np.float32)
 
 
 @cache

@@ -1,4 +1,4 @@
-"""The default method: a fingerprint, a small perceptron, and a normal-to-fault GAN."""
+"""The default method: a fingerprint, a committee of small networks, and a normal-to-fault GAN."""
 
 import logging
 import math
@@ -10,10 +10,11 @@ from scipy import fft
 
 from brinell.diagnosis.transforms import Fingerprint
 from brinell.errors import BrinellError
-from brinell.signal.fingerprint import MIN_WINDOW, band_count
+from brinell.signal.fingerprint import MIN_WINDOW
 from brinell_training.dataset import Dataset
+from brinell_training.fingerprint.committee import Committee, measure_reach, memorise_lines
 from brinell_training.fingerprint.gan import NormalToFault
-from brinell_training.fingerprint.network import Perceptron, measure_reach
+from brinell_training.fingerprint.layout import Layout
 from brinell_training.method import Fitting, Method, Tailor
 from brinell_training.options import RunOptions
 from brinell_training.physical.strangers import Strangers
@@ -30,7 +31,7 @@ _PLENTY = 25  # windows in a typical class
 _MAX_STEPS = 2000
 _USUAL_CLASSES = 10
 _FITTING = Fitting(
-    _MAX_STEPS, batch=128, weight_decay=0.1, label_smoothing=0.0, pool=1500, mixup=0.5
+    _MAX_STEPS, batch=128, learning_rate=1e-2, weight_decay=0.1, label_smoothing=0.0, pool=1500
 )
 
 
@@ -72,18 +73,20 @@ def _steps(windows: float, classes: int) -> int:
 
 
 def _method(window: int, transform: Fingerprint, tailor: Tailor | None = None) -> Method:
-    inputs = transform.feature_count(window)
+    layout = Layout(window)
     return Method(
         window=window,
         hop=window // _HOPS_PER_WINDOW,
         transform=transform,
-        network=partial(Perceptron, inputs=inputs, bands=band_count(window)),
+        network=partial(Committee, layout=layout),
         fitting=_FITTING,
         gans={"normal-to-fault": NormalToFault()},
         draw=SCARCE,
         strangers=Strangers(Variation()),
         gan_is_the_method=False,
         tailor=tailor,
+        memorise=memorise_lines,
         finish=measure_reach,
-        view=lambda features: features[:, : band_count(window)],
+        learned=layout.lines.start,
+        view=lambda features: features[:, layout.spectrum],
     )

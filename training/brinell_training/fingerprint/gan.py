@@ -92,6 +92,8 @@ class NormalToFault:
         labels = np.repeat(task.faults, each)
         healthy = _examples(task, np.full(len(labels), source), usual_rpm, rng)
         made = generator(healthy.features, task.session.tensor(labels), healthy.speeds)
+        # It makes no spectral lines: those are memorised from real windows alone.
+        made = nn.functional.pad(made, (0, task.real.features.shape[1] - made.shape[1]))
         real = each / self.share - np.bincount(labels, minlength=task.classes)
         return Augmentation(
             Samples(made.cpu().numpy(), labels),
@@ -119,7 +121,7 @@ def _beside_faults(data: Dataset, source: int) -> Dataset:
 def _examples(task: Task, labels: Ints, usual_rpm: float, rng: np.random.Generator) -> _Examples:
     drawn = task.windows(labels, rng, task.method.draw)
     batches = [(task.transform(windows), windows.rpm) for windows in drawn]
-    features = Samples.joined([samples for samples, _ in batches]).features
+    features = Samples.joined([each.leading(task.method.learned) for each, _ in batches]).features
     speeds = np.log(np.concatenate([rpm for _, rpm in batches]) / np.float32(usual_rpm))
     return _Examples(*map(task.session.tensor, (features, np.nan_to_num(speeds) * _SPEED_SCALE)))
 

@@ -6,7 +6,13 @@ from scipy import fft
 from torch import Tensor, nn
 
 from brinell.arrays import Floats
-from brinell.signal.fingerprint import ENVELOPE_BANDS, IMPULSIVENESS_FEATURES, RHYTHM_STEPS
+from brinell.signal.fingerprint import (
+    ENVELOPE_BANDS,
+    IMPULSIVENESS_FEATURES,
+    RHYTHM_FEATURES,
+    RHYTHM_STEPS,
+)
+from brinell_training.fingerprint.layout import Layout
 
 _OUTLINE_TERMS = 24  # of the spectrum's cosine series; finer detail changes with the load
 _SHRINKAGE = 0.03
@@ -30,11 +36,11 @@ class Reach(nn.Module):
     slowest: Tensor
     fastest: Tensor
 
-    def __init__(self, classes: int, inputs: int, bands: int) -> None:
+    def __init__(self, classes: int, layout: Layout) -> None:
         super().__init__()
-        self.bands = bands
-        outline = fft.dct(np.eye(bands, dtype=np.float32), norm="ortho")[:, 1:_OUTLINE_TERMS]
-        pooling = _pooling(inputs - bands)
+        self.layout = layout
+        cosines = fft.dct(np.eye(layout.bands, dtype=np.float32), norm="ortho")
+        outline, pooling = cosines[:, 1:_OUTLINE_TERMS], _pooling()
         size = outline.shape[1] + pooling.shape[1]
         self.register_buffer("outline", torch.tensor(outline), persistent=False)
         self.register_buffer("pooling", torch.tensor(pooling), persistent=False)
@@ -44,7 +50,7 @@ class Reach(nn.Module):
         self.register_buffer("fastest", torch.zeros(classes))
 
     def forward(self, features: Tensor, labels: Tensor) -> Tensor:
-        groups, speeds = self._groups(features, labels), features[:, -1]
+        groups, speeds = self._groups(features, labels), features[:, self.layout.speed]
         offsets = self._summary(features) - self.centres.index_select(0, groups)
         whitened = offsets[:, None] @ self.whitening.index_select(0, groups)
         distances = (whitened * whitened).sum(dim=(1, 2))
@@ -58,7 +64,7 @@ class Reach(nn.Module):
 
         The share `inside` of the varied ones lie within the reach.
         """
-        self.slowest[label], self.fastest[label] = recorded[:, -1].aminmax()
+        self.slowest[label], self.fastest[label] = recorded[:, self.layout.speed].aminmax()
         groups = self._groups(varied, torch.tensor(label))
         for group in set(groups.tolist()):
             summaries = self._summary(varied[groups == group])
@@ -67,23 +73,22 @@ class Reach(nn.Module):
             self.whitening[group] = _whitening(summaries - self.centres[group], inside) / allowance
 
     def _summary(self, features: Tensor) -> Tensor:
-        spectrum, rest = features[:, : self.bands], features[:, self.bands :]
-        return torch.cat([spectrum @ self.outline, rest @ self.pooling], dim=1)
+        spectrum, impacts = features[:, self.layout.spectrum], features[:, self.layout.impacts]
+        return torch.cat([spectrum @ self.outline, impacts @ self.pooling], dim=1)
 
     def _groups(self, features: Tensor, labels: Tensor) -> Tensor:
-        has_speed = features[:, self.bands + IMPULSIVENESS_FEATURES] > 0
+        has_speed = features[:, self.layout.rhythm.start] > 0
         return 2 * labels + has_speed
 
 
-def _pooling(inputs: int) -> Floats:
+def _pooling() -> Floats:
     """Keeps the impulsiveness, and sums the rhythm over its places, bands and pairs of steps."""
-    place = (inputs - IMPULSIVENESS_FEATURES - 1) // 2
     steps = np.tile(np.arange(RHYTHM_STEPS), ENVELOPE_BANDS)
-    steps = np.append(steps, RHYTHM_STEPS + np.arange(place - len(steps)))
+    steps = np.append(steps, RHYTHM_STEPS + np.arange(RHYTHM_FEATURES - len(steps)))
     columns = np.append(
         np.arange(IMPULSIVENESS_FEATURES), IMPULSIVENESS_FEATURES + np.tile(steps // 2, 2)
     )
-    pooling = np.zeros((inputs, columns.max() + 1), np.float32)
+    pooling = np.zeros((len(columns), columns.max() + 1), np.float32)
     pooling[np.arange(len(columns)), columns] = 1
     return np.asarray(pooling / np.sqrt(pooling.sum(axis=0)))
 

@@ -4,7 +4,6 @@ from functools import cache
 
 import numpy as np
 from scipy import fft
-from scipy.ndimage import uniform_filter1d
 
 from brinell.arrays import Floats
 from brinell.signal.fft import Complexes
@@ -16,12 +15,6 @@ _COLOUR_RIPPLES = (4, 12, 40)
 _MAX_COLOUR_DB = 13.0
 _SWELL_RIPPLES = 12
 _FINE_DRIFT = 0.7
-_IMPACT_BANDS = 12
-_IMPACT_SMOOTHING = 3  # samples of a band's envelope
-_IMPACT_EXPONENTS = (-1.5, 0.4)  # of the excess power, in the gain
-_INTERFERERS = 2
-_INTERFERER_SHARE = 0.5
-_INTERFERER_WIDTH = (0.005, 0.065)  # of the spectrum
 # Recorders differ at both ends of their band. Corners are shares of the Nyquist frequency.
 _LOW_CORNER = 0.025
 _HIGH_CORNER = 0.88
@@ -78,37 +71,6 @@ def swell(spectra: Complexes, length: int, max_db: float, rng: np.random.Generat
     """Let the level wander within the window, as it does under a wavering load."""
     gain = _wavering((len(spectra), length), _SWELL_RIPPLES, 0.0, max_db, rng)
     return np.asarray(fft.rfft(fft.irfft(spectra, length) * gain))
-
-
-def reweigh_impacts(spectra: Complexes, rng: np.random.Generator) -> Complexes:
-    """Make whatever rises over the steady level of its band weaker, down to nothing, or stronger.
-
-    A defect strikes harder or softer with the load, and a ball's may turn away from the races.
-    """
-    width = spectra.shape[1] // _IMPACT_BANDS
-    split = width * _IMPACT_BANDS
-    bands = fft.ifft(spectra[:, :split].reshape(len(spectra), _IMPACT_BANDS, width))
-    power = uniform_filter1d(np.square(np.abs(bands)), _IMPACT_SMOOTHING, mode="wrap")
-    steady = np.median(power, axis=2, keepdims=True) + np.float32(1e-9)
-    exponents = rng.uniform(*_IMPACT_EXPONENTS, (len(spectra), 1, 1)).astype(np.float32)
-    gains = np.maximum(power / steady, 1) ** exponents
-    # An impact merely turned down to the steady level still has its phases, and rings on.
-    filling = white_noise((len(spectra), split), rng).reshape(bands.shape)
-    bands = bands * gains + filling * np.sqrt(steady * np.maximum(1 - np.square(gains), 0))
-    changed = fft.fft(bands).reshape(len(spectra), split)
-    return unit_power(np.concatenate([changed, spectra[:, split:]], axis=1))
-
-
-def interference(shape: tuple[int, ...], max_db: float, rng: np.random.Generator) -> Floats:
-    """The gain of a drive's whine or a neighbour's hum, which comes or goes in a band or two."""
-    frequency = np.linspace(0, 1, shape[1], dtype=np.float32)
-    size = (_INTERFERERS, shape[0], 1)
-    centres, widths, heights = (
-        rng.uniform(low, high, size).astype(np.float32)
-        for low, high in ((0, 1), _INTERFERER_WIDTH, (-max_db, max_db))
-    )
-    heights *= rng.random(size) < _INTERFERER_SHARE
-    return decibels((heights * np.exp(-np.square((frequency - centres) / widths))).sum(axis=0))
 
 
 def drift(shape: tuple[int, ...], db: Floats, rng: np.random.Generator) -> Floats:

@@ -8,7 +8,7 @@ from scipy import fft
 
 from brinell.arrays import Floats
 from brinell.signal.fft import Complexes
-from brinell.signal.fingerprint import USABLE
+from brinell.signal.spectra import USABLE
 from brinell_training.dataset import Segment
 
 _RING_SAMPLES = 60  # the cepstrum up to here is the structure; beyond it, what strikes it

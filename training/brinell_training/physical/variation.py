@@ -26,11 +26,9 @@ class Variation:
     speed_share: float = 0.35
     max_speed_ratio: float = 1.7
     drift_db: float = 0.0  # of the spectrum, at the largest change of speed
-    impact_share: float = 0.0
     overlay_share: float = 0.3
     overlay_db: tuple[float, float] = (-25.0, -3.0)  # of a healthy recording laid under another
     load_db: float = 5.0
-    interference_db: float = 0.0
     mounting_db: float = 5.0
     chain_share: float = 0.3
     swell_db: float = 8.0
@@ -64,16 +62,11 @@ class Variation:
                 depths = self.drift_db * np.abs(np.log(played)) / np.log(ratio)
                 spectra[rows] *= effects.drift(spectra[rows].shape, depths, rng)
         spectra = unit_power(spectra)
-        if self.impact_share:
-            rows = rng.random(len(labels)) < self.impact_share
-            spectra[rows] = effects.reweigh_impacts(spectra[rows], rng)
         if NORMAL in data.labels:
             rows = rng.random(len(labels)) < self.overlay_share
             healthy = data.pick(np.full(rows.sum(), data.labels.index(NORMAL)), rng)
             under, _ = crop_spectra(healthy, length, np.ones(len(healthy)), False, rng)
             spectra[rows] += unit_power(under) * _levels(self.overlay_db, len(healthy), rng)
-        if self.interference_db:
-            spectra *= effects.interference(spectra.shape, self.interference_db, rng)
         return unit_power(spectra * effects.load(spectra.shape, self.load_db, rng)), rpm
 
     def sensed(
@@ -101,25 +94,22 @@ class Variation:
         return np.asarray(noise * (1 / _levels(self.snr_db, shape[0], rng)))
 
 
-# A moment of a fault shows one strength of its impacts and one set of spectral lines, so these
-# change the most. The outline of the spectrum, which tells like faults apart, is spared.
+# A moment of a fault shows its spectral lines in one set of places, so the speed nearly always
+# changes. The shape of the spectrum, which tells like faults apart, is spared.
 SCARCE = Variation(
-    jitter=0.03,
-    speed_share=0.6,
-    drift_db=5.0,
-    impact_share=0.6,
+    speed_share=0.85,
+    drift_db=4.0,
     overlay_share=0.15,
     overlay_db=(-30.0, -10.0),
     load_db=1.0,
-    interference_db=12.0,
     mounting_db=2.0,
     swell_db=3.0,
     noise_share=0.6,
     snr_db=(-4.0, 8.0),
     no_rpm_share=0.4,
 )
-# Plenty of recordings, or of simulated scenes, include faint faults. Heavy noise or weakened
-# impacts would make those look healthy, and so teach the network to doubt a healthy machine.
+# Plenty of recordings, or of simulated scenes, include faint faults. Heavy noise would make
+# those look healthy, and so teach the network to doubt a healthy machine.
 AMPLE = Variation(noise_share=0.6, snr_db=(-3.0, 20.0))
 # For the papers' methods, whose short windows cannot be told apart under much change.
 GENTLE = Variation(

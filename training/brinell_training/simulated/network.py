@@ -10,9 +10,9 @@ from torch import Tensor, nn
 from brinell.diagnosis.card import REAL_FAULTS, Card
 from brinell.diagnosis.transforms import Fingerprint
 from brinell.diagnosis.verdict import NORMAL
-from brinell.signal.fingerprint import band_count
 from brinell_training.fingerprint.gan import NormalToFault
-from brinell_training.fingerprint.network import hidden_layers, with_strangers
+from brinell_training.fingerprint.layout import IMPACT_FEATURES, Layout
+from brinell_training.fingerprint.members import hidden_layers
 from brinell_training.method import Fitting, Method
 
 _SPECTRUM_NOISE = 0.5  # about the chance scatter of a band's log power
@@ -34,32 +34,35 @@ class PaceFirst(nn.Module):
 
     recorded: Tensor
 
-    def __init__(self, classes: int, inputs: int, bands: int, recorded: Sequence[bool]) -> None:
+    def __init__(self, classes: int, layout: Layout, recorded: Sequence[bool]) -> None:
         super().__init__()
-        self.bands = bands
+        self.layout = layout
         self.register_buffer("recorded", torch.tensor(recorded, dtype=torch.float32))
-        self.timbre = hidden_layers(bands, _TIMBRE_WIDTH).append(nn.Linear(_TIMBRE_WIDTH, classes))
-        self.pace = hidden_layers(inputs - bands - 1, _PACE_WIDTH)
+        self.timbre = hidden_layers(layout.bands, _TIMBRE_WIDTH)
+        self.timbre.append(nn.Linear(_TIMBRE_WIDTH, classes))
+        self.pace = hidden_layers(IMPACT_FEATURES, _PACE_WIDTH)
         self.known = nn.Linear(_PACE_WIDTH, classes)
         self.strange = nn.Linear(_PACE_WIDTH, 1)
 
     def forward(self, features: Tensor) -> Tensor | tuple[Tensor, Tensor]:
-        spectrum, pace = features[:, : self.bands], self.pace(features[:, self.bands : -1])
+        spectrum = features[:, self.layout.spectrum]
+        pace = self.pace(features[:, self.layout.impacts])
         if self.training:
             spectrum = spectrum.add(torch.randn_like(spectrum), alpha=_SPECTRUM_NOISE)
         logits = self.known(pace) + self.timbre(spectrum) * self.recorded
-        return with_strangers(logits, self.strange(pace), self.training)
+        if self.training:
+            return torch.cat([logits, self.strange(pace)], dim=1)
+        return logits, self.strange(pace)[:, 0] - logits.amax(dim=1)
 
 
 def with_pace_first(method: Method, labels: Sequence[str], real_faults: Sequence[object]) -> Method:
     """The papers' methods keep their own networks."""
     if not isinstance(method.transform, Fingerprint):
         return method
-    bands = band_count(method.window)
+    layout = Layout(method.window)
     network = partial(
         PaceFirst,
-        inputs=method.transform.feature_count(method.window),
-        bands=bands,
+        layout=layout,
         recorded=[label == NORMAL or label in real_faults for label in labels],
     )
     gans = {
@@ -68,12 +71,14 @@ def with_pace_first(method: Method, labels: Sequence[str], real_faults: Sequence
     }
     return replace(
         method,
+        transform=method.transform.model_copy(update={"use_lines": False}),
         network=network,
         fitting=_FITTING,
         gans=gans,
+        memorise=None,
         finish=None,
         familiar_share=_FAMILIAR_SHARE,
-        ignored=0 if real_faults else bands,
+        ignored=0 if real_faults else layout.bands,
     )
 
 

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import fft
 
 from brinell.arrays import Floats
-from brinell.signal.fingerprint import USABLE
+from brinell.signal.spectra import USABLE
 from brinell_training.simulated.impacts import log_uniform
 
 _HUM_SHARE = 0.4
