@@ -6,7 +6,7 @@ Models are kept in --out, so an interrupted run carries on. Delete it after chan
 import argparse
 import logging
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from itertools import cycle, product
 from pathlib import Path
@@ -121,6 +121,25 @@ def scarce(bench):
             score(f"{rig} 0 dB", models, noisy)
 
 
+def reverse(bench):
+    """Trained in each other condition, and scored on what neither test takes. Tune on this one."""
+    for rig in bench.rigs:
+        taught = {each.label: each for each in task(rig, "train")}
+        unused = [
+            replace(
+                each, start=0 if each.label == NORMAL else taught[each.label].end, end=each.start
+            )
+            for each in task(rig, "same")
+        ]
+        conditions = defaultdict(list)
+        for each in task(rig, "other"):
+            first_part = replace(each, start=0, end=taught[each.label].end)
+            conditions[each.path.stem.rpartition("_")[2]].append(first_part)
+        for (condition, entries), seed in zip(conditions.items(), cycle(bench.seeds)):
+            model = bench.model(f"{rig}-at-{condition}", entries, seed=seed)
+            score(f"{rig} trained at {condition}", [model], unused)
+
+
 def variant(bench):
     """The scarce task, plus the start of the healthy recording of every other condition."""
     for rig in bench.rigs:
@@ -225,7 +244,9 @@ def cost(bench):
             print(f"training on {name}: {run.cpu_seconds:.0f} s of CPU, {run.megabytes:.0f} MiB")
 
 
-PARTS = {each.__name__: each for each in (scarce, foreign, serving, variant, left_out, cost)}
+PARTS = {
+    each.__name__: each for each in (scarce, foreign, serving, reverse, variant, left_out, cost)
+}
 
 
 def main():

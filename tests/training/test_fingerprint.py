@@ -99,6 +99,11 @@ def test_noise_and_tones_are_unknown(classifier, kind, rpm):
     assert said(classifier, frames) == [UNKNOWN] * 10
 
 
+@pytest.mark.parametrize("rpm", [None, 600, 1200, RIG.rpm, 3000])
+def test_silence_is_unknown_at_any_speed(classifier, rpm):
+    assert said(classifier, [Frame(np.zeros((1, RATE), np.float32), RATE, rpm=rpm)]) == [UNKNOWN]
+
+
 @pytest.mark.parametrize("label", FAULTS)
 def test_another_machine_is_unknown(classifier, label):
     other = Rig(resonances=(Resonance(1300.0), Resonance(4900.0)), rpm=1200)

@@ -25,7 +25,7 @@ def smote(task: Task) -> Augmentation:
     """Points between neighbours of one class (Chawla et al., 2002)."""
     from imblearn.over_sampling import SMOTE  # slow to import, and seldom wanted
 
-    real = task.real
+    real = task.real.leading(task.method.learned)
     neighbours = min(_SMOTE_NEIGHBOURS, int(task.sizes.min()) - 1)
     if neighbours < 1:
         return oversample(task)  # between a lone sample and itself lie only copies

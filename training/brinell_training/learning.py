@@ -27,6 +27,7 @@ log = logging.getLogger(__name__)
 
 FALLBACK_AUGMENTER = "oversample"
 _HELD_PER_CLASS = 300
+_MAX_HELD = 6000  # of all classes together
 _NOT_INDEPENDENT = (
     "Validation is not independent: some classes have one recording, so they are checked "
     "on its last part. Expect lower scores on other days, loads and machines."
@@ -42,7 +43,8 @@ def learn(
     plan: Plan | None = None,
 ) -> Outcome:
     task = Task(method, split.train, session)
-    held = task.transform(split.held.tile(method.window, method.hop, _HELD_PER_CLASS))
+    each = min(_HELD_PER_CLASS, _MAX_HELD // task.classes)
+    held = task.transform(split.held.tile(method.window, method.hop, each))
     validation = Validation(Task(method, split.held, session))
     warnings = [_NOT_INDEPENDENT] if Basis.TIME in split.bases else []
     warnings += [plan.warning] if plan else []
@@ -72,8 +74,9 @@ def learn(
     elif augmentation.renew:
         augmentation = augmentation.renew(whole)
     network = fit(whole, replace(augmentation, weights=trial.network.state_dict()), "refit")
+    calibration = validation.calibration(trial.network)
     if method.finish:
-        method.finish(network, whole)
+        method.finish(network, whole, calibration)
 
     card = Card(
         labels=data.labels,
@@ -85,7 +88,7 @@ def learn(
         generated_samples=len(augmentation.samples or ()) if name in method.gans else 0,
         lowest_rate=data.lowest_rate,
         velocity=data.velocity,
-        calibration=validation.calibration(trial.network),
+        calibration=calibration,
         training=_history(data, split, options, generated) | (plan.facts if plan else {}),
         scores={
             "balanced_accuracy": confusion.balanced_accuracy,

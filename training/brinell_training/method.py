@@ -8,6 +8,7 @@ import numpy as np
 from torch import nn
 
 from brinell.arrays import Floats, Ints
+from brinell.diagnosis.card import Calibration
 from brinell.diagnosis.transforms import AnyTransform
 from brinell.diagnosis.verdict import NORMAL
 from brinell_training.dataset import Dataset, Samples, Windows
@@ -75,7 +76,7 @@ class Method:
     tailor: Tailor | None = None
     # These two set what no gradient learns: the first in every fit, the second in the last one.
     memorise: Callable[[nn.Module, "Task"], None] | None = None
-    finish: Callable[[nn.Module, "Task"], None] | None = None
+    finish: Callable[[nn.Module, "Task", Calibration], None] | None = None
     learned: int | None = None  # the leading features that gradients and GANs deal in, if not all
     ignored: int = 0  # leading features by which the network cannot tell faults apart
     # Features as people see them: curves, height x width, or 3 x height x width.

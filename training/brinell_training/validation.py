@@ -31,7 +31,7 @@ TIE_ERRORS = 2.0  # standard errors of the difference in log loss
 TIE_LOSS = 0.01
 _WINDOWS = 1500
 _MIN_PER_CLASS = 30
-_TEMPERATURES = (0.5, 10.0)
+_TEMPERATURES = (0.5, 50.0)
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,9 @@ from functools import cache
 
 import numpy as np
 
-from brinell.arrays import Floats
+from brinell.arrays import Floats, Ints
 from brinell.signal.spectra import Spectra, band_bins, band_count
-from brinell.signal.windows import centred
+from brinell.signal.windows import row_means
 
 MAX_LINES = 1080  # bins; any error of speed moves higher ones by more than their width
 _FLOOR_REACH = 5  # bands to either side
@@ -21,21 +21,30 @@ def lines(spectra: Spectra, paces: Floats) -> Floats:
 
     Bins that would come from beyond the spectrum hold zero, as does an average one.
     """
-    floors = np.exp(spectra.band_levels @ _lowering(spectra.band_levels.shape[1]))
-    heights = floors.repeat(spectra.band_bins, axis=1)
+    heights = np.exp(-_floors(spectra.band_levels)).repeat(spectra.band_bins, axis=1)
     heights *= spectra.bin_power
     heights += np.float32(1 / spectra.band_bins)
-    heights = centred(np.log(heights, out=heights))
+    np.log(heights, out=heights)
+    heights -= row_means(heights)
     heights[:, -1] = 0
     count, bins = heights.shape
-    places = paces[:, None] * np.arange(min(MAX_LINES, bins), dtype=np.float32) + np.float32(0.5)
+    places = paces[:, None] * np.arange(min(MAX_LINES, bins), dtype=np.float32)
+    places += np.float32(0.5)
     nearest = np.minimum(places, bins - 1, out=places).astype(np.intp)
-    nearest += bins * np.arange(count)[:, None]
+    nearest += np.arange(0, count * bins, bins)[:, None]
     return np.asarray(heights.take(nearest))
 
 
+def _floors(levels: Floats) -> Floats:
+    """The moving average of each row."""
+    firsts, ends, shares = _neighbours(levels.shape[1])
+    totals = np.zeros((len(levels), levels.shape[1] + 1), np.float32)
+    levels.cumsum(axis=1, out=totals[:, 1:])
+    return np.asarray((totals.take(ends, axis=1) - totals.take(firsts, axis=1)) * shares)
+
+
 @cache
-def _lowering(bands: int) -> Floats:
-    """The matrix that gives minus the moving average."""
-    near = np.abs(np.arange(bands)[:, None] - np.arange(bands)) <= _FLOOR_REACH
-    return np.asarray(near / -near.sum(axis=0), np.float32)
+def _neighbours(bands: int) -> tuple[Ints, Ints, Floats]:
+    places = np.arange(bands)
+    firsts, ends = (np.clip(places + n, 0, bands) for n in (-_FLOOR_REACH, _FLOOR_REACH + 1))
+    return firsts, ends, np.asarray(1 / (ends - firsts), np.float32)

@@ -10,6 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from brinell.diagnosis.card import Calibration
 from brinell.diagnosis.verdict import NORMAL
 from brinell_training.fingerprint.layout import IMPACT_FEATURES, Layout
 from brinell_training.fingerprint.line_matcher import LineMatcher
@@ -29,7 +30,9 @@ _MIN_REACH_WINDOWS = 200
 # lies near the healthy class, and to call it healthy is the worst mistake.
 _FAULT_REACH = 0.95
 _HEALTHY_REACH = 0.8
-_HISS_ODDS = 2.0  # the log odds of a stranger that white noise should get, at least
+_HISS_MARGIN = 2.0  # of novelty, by which white noise should be `unknown`
+_SILENCE_ODDS = 100.0
+_FLAT = 0.01  # only in silence is every band this near to the mean
 
 
 class Committee(nn.Module):
@@ -55,17 +58,19 @@ class Committee(nn.Module):
 
     def forward(self, features: Tensor) -> Tensor | tuple[Tensor, Tensor]:
         layout = self.layout
-        seen = features[:, : layout.speed]  # the speed could give the class away
+        seen = features[:, layout.sound]  # the speed could give the class away
         if self.training:
             seen = seen.add(torch.randn_like(seen), alpha=_NOISE)
-        whole, impacts = self.generalist(seen), self.impacts(seen[:, layout.impacts])
-        scores = torch.cat([self.stretches(seen[:, layout.spectrum]), impacts[None], whole[None]])
+        spectra, whole = seen[:, layout.spectrum], self.generalist(seen)
+        impacts = self.impacts(seen[:, layout.impacts])
+        scores = torch.cat([self.stretches(spectra), impacts[None], whole[None]])
         if self.training:
             return scores.permute(1, 2, 0)
         scores = torch.cat([scores[..., :-1], self.lines(features[:, layout.lines])[None]])
         logits = ((scores.softmax(dim=2) + _DOUBT).log() * self.votes).sum(dim=0)
         best = logits.argmax(dim=1)
         strangeness = _stranger_odds(whole) + self.wariness.index_select(0, best)
+        strangeness += _SILENCE_ODDS * (spectra.amax(dim=1) < _FLAT)
         return logits, strangeness.maximum(self.reach(features, best))
 
 
@@ -76,7 +81,7 @@ def memorise_lines(network: nn.Module, task: Task) -> None:
 
 
 @torch.no_grad()
-def measure_reach(network: nn.Module, task: Task) -> None:
+def measure_reach(network: nn.Module, task: Task, calibration: Calibration) -> None:
     """Under physical variation even if fitting had none, since any other day would be out of it."""
     assert isinstance(network, Committee)
     session, rng = task.session, task.session.rng("reach")
@@ -88,19 +93,20 @@ def measure_reach(network: nn.Module, task: Task) -> None:
         inside = _HEALTHY_REACH if name == NORMAL else _FAULT_REACH
         network.reach.measure(label, features, recorded, inside)
         if name == NORMAL:
-            network.wariness[label] = _wariness(network, task, features)
+            network.wariness[label] = _wariness(network, task, features, calibration)
 
 
-def _wariness(network: Committee, task: Task, healthy: Tensor) -> Tensor:
+def _wariness(network: Committee, task: Task, healthy: Tensor, calibration: Calibration) -> Tensor:
     """What keeps a dead sensor's hiss from passing for a quiet machine, where the two differ."""
     shape = _MIN_REACH_WINDOWS, task.method.window
     hiss = task.session.rng("hiss").standard_normal(shape, np.float32)
     features = task.method.transform(hiss, task.data.rate, np.full(len(hiss), np.nan, np.float32))
     of_hiss, of_health = (
-        _stranger_odds(network.generalist(each[:, : network.layout.speed]))
+        _stranger_odds(network.generalist(each[:, network.layout.sound]))
         for each in (task.session.tensor(features), healthy)
     )
-    return torch.minimum(_HISS_ODDS - of_hiss.mean(), -of_health.quantile(_HEALTHY_REACH)).relu()
+    boundary = torch.maximum(of_hiss.mean() - _HISS_MARGIN, of_health.quantile(_HEALTHY_REACH))
+    return ((calibration.max_novelty or 0.0) - boundary).relu()
 
 
 def _stranger_odds(scores: Tensor) -> Tensor:

@@ -15,4 +15,6 @@ class Layout:
         self.spectrum = slice(self.bands)
         self.impacts = slice(self.bands, self.speed)  # the impulsiveness, then the rhythm
         self.rhythm = slice(self.bands + IMPULSIVENESS_FEATURES, self.speed)
+        self.by_order = slice(self.rhythm.start, self.rhythm.start + RHYTHM_FEATURES)
+        self.sound = slice(self.speed)  # the spectrum and the impacts
         self.lines = slice(self.speed + 1, None)

@@ -41,7 +41,7 @@ class Generalist(nn.Module):
     def __init__(self, classes: int, layout: Layout, width: int = 128) -> None:
         super().__init__()
         self.bands = layout.bands
-        self.hidden = hidden_layers(layout.speed, width)
+        self.hidden = hidden_layers(layout.sound.stop, width)
         self.known = nn.Linear(width, classes)
         self.strange = nn.Linear(width, 1)
 

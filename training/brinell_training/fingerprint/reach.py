@@ -77,7 +77,7 @@ class Reach(nn.Module):
         return torch.cat([spectrum @ self.outline, impacts @ self.pooling], dim=1)
 
     def _groups(self, features: Tensor, labels: Tensor) -> Tensor:
-        has_speed = features[:, self.layout.rhythm.start] > 0
+        has_speed = features[:, self.layout.by_order].amax(dim=1) > 0
         return 2 * labels + has_speed
 
 
