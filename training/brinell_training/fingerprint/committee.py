@@ -14,7 +14,7 @@ from brinell.diagnosis.card import Calibration
 from brinell.diagnosis.verdict import NORMAL
 from brinell_training.fingerprint.layout import IMPACT_FEATURES, Layout
 from brinell_training.fingerprint.line_matcher import LineMatcher
-from brinell_training.fingerprint.members import Generalist, Stretches, hidden_layer
+from brinell_training.fingerprint.members import Generalist, Stretches, hidden_layer, stranger_odds
 from brinell_training.fingerprint.reach import Reach
 from brinell_training.method import Task
 from brinell_training.physical.variation import SCARCE, Variation
@@ -69,7 +69,7 @@ class Committee(nn.Module):
         scores = torch.cat([scores[..., :-1], self.lines(features[:, layout.lines])[None]])
         logits = ((scores.softmax(dim=2) + _DOUBT).log() * self.votes).sum(dim=0)
         best = logits.argmax(dim=1)
-        strangeness = _stranger_odds(whole) + self.wariness.index_select(0, best)
+        strangeness = stranger_odds(whole) + self.wariness.index_select(0, best)
         strangeness += _SILENCE_ODDS * (spectra.amax(dim=1) < _FLAT)
         return logits, strangeness.maximum(self.reach(features, best))
 
@@ -102,12 +102,8 @@ def _wariness(network: Committee, task: Task, healthy: Tensor, calibration: Cali
     hiss = task.session.rng("hiss").standard_normal(shape, np.float32)
     features = task.method.transform(hiss, task.data.rate, np.full(len(hiss), np.nan, np.float32))
     of_hiss, of_health = (
-        _stranger_odds(network.generalist(each[:, network.layout.sound]))
+        stranger_odds(network.generalist(each[:, network.layout.sound]))
         for each in (task.session.tensor(features), healthy)
     )
     boundary = torch.maximum(of_hiss.mean() - _HISS_MARGIN, of_health.quantile(_HEALTHY_REACH))
     return ((calibration.max_novelty or 0.0) - boundary).relu()
-
-
-def _stranger_odds(scores: Tensor) -> Tensor:
-    return scores[:, -1] - scores[:, :-1].amax(dim=1)

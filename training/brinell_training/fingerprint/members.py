@@ -60,6 +60,11 @@ class Generalist(nn.Module):
         return torch.cat([torch.where(spliced, partners, spectra), impacts], dim=1)
 
 
+def stranger_odds(scores: Tensor) -> Tensor:
+    """The log odds of a stranger, whose score is the last, against the best class."""
+    return scores[:, -1] - scores[:, :-1].amax(dim=1)
+
+
 def hidden_layer(inputs: int, width: int) -> nn.Sequential:
     return nn.Sequential(nn.Linear(inputs, width, bias=False), nn.BatchNorm1d(width), nn.ReLU())
 

@@ -12,7 +12,7 @@ from brinell.diagnosis.transforms import Fingerprint
 from brinell.diagnosis.verdict import NORMAL
 from brinell_training.fingerprint.gan import NormalToFault
 from brinell_training.fingerprint.layout import IMPACT_FEATURES, Layout
-from brinell_training.fingerprint.members import hidden_layers
+from brinell_training.fingerprint.members import hidden_layers, stranger_odds
 from brinell_training.method import Fitting, Method
 
 _SPECTRUM_NOISE = 0.5  # about the chance scatter of a band's log power
@@ -50,9 +50,8 @@ class PaceFirst(nn.Module):
         if self.training:
             spectrum = spectrum.add(torch.randn_like(spectrum), alpha=_SPECTRUM_NOISE)
         logits = self.known(pace) + self.timbre(spectrum) * self.recorded
-        if self.training:
-            return torch.cat([logits, self.strange(pace)], dim=1)
-        return logits, self.strange(pace)[:, 0] - logits.amax(dim=1)
+        scores = torch.cat([logits, self.strange(pace)], dim=1)
+        return scores if self.training else (logits, stranger_odds(scores))
 
 
 def with_pace_first(method: Method, labels: Sequence[str], real_faults: Sequence[object]) -> Method:
